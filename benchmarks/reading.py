@@ -11,9 +11,8 @@ import pandas as pd
 
 from benchmarks import inputs
 from benchmarks.measure import Row, seconds
-from sdx_core.readers import Upload, read_profile
+from sdx_core.readers import Upload, assemble, identifiers, read_profile
 from sdx_core.readers.evidence import SteadyGenes
-from sdx_core.readers.identifiers import look_up
 from tests.shared_data import shared
 
 # A folder of real files, and what pandas must be told to get through its largest.
@@ -31,8 +30,9 @@ FORMATS: dict[str, dict[str, object]] = {
 
 def read_afresh(upload: Upload) -> None:
     """As the first file with these genes. A later one finds their names already resolved."""
-    look_up.cache_clear()
-    SteadyGenes.among.cache_clear()
+    for remembered in (*vars(assemble).values(), *vars(identifiers).values(), SteadyGenes.among):
+        if hasattr(remembered, "cache_clear"):
+            remembered.cache_clear()
     read_profile([upload])
 
 

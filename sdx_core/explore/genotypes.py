@@ -68,7 +68,7 @@ def _table(file: Upload) -> Table:
     header, delimiter = found
     names = header.cells(delimiter)
     limits.check(rows * len(names), 2 * limits.MAX_CELLS, "cells")
-    return split(memoryview(document.data)[header.end :], delimiter, names, header.number + 1)
+    return split(memoryview(document.data)[header.end :], delimiter, names, document.line_at(header.end))
 
 
 def _fractions(table: Table, file_sample: str) -> tuple[pd.DataFrame, list[str]]:

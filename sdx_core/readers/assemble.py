@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import compress
 from pathlib import PurePosixPath
 
@@ -62,7 +63,7 @@ def _drop_other_rows(found: Measurements) -> Measurements:
     if "" in found.ids[0]:
         found.ids[0] = [first or second for first, second in zip(found.ids[0], found.ids[-1], strict=True)]
     ids = found.ids[0]
-    other = identifiers.not_features(ids)
+    other = identifiers.not_features(tuple(ids))
     if dropped := list(compress(ids, other)):
         found.notes.append(f"Left out rows that are not genes ({len(dropped):,}): {some(dropped)}.")
         if any(text.upper().startswith("POS_") for text in dropped):
@@ -121,10 +122,16 @@ def _combine(block: np.ndarray, starts: np.ndarray, unit: Unit) -> tuple[np.ndar
     return np.where(measured > 0, result, np.nan), verb
 
 
+@lru_cache(maxsize=2)  # files with the same genes then share one index, and the time it takes to build
+def _numbered(names: tuple[str, ...]) -> tuple[np.ndarray, pd.Index]:
+    return pd.factorize(pd.Index(names, dtype=object))
+
+
 def _merge_repeats(
     values: np.ndarray, names: list[str], unit: Unit
 ) -> tuple[np.ndarray, pd.Index, list[str]]:
-    codes, distinct = pd.factorize(pd.Index(names, dtype=object))
+    codes, shared = _numbered(tuple(names))
+    distinct = shared.view()  # with a name of its own, which a caller may set
     if len(distinct) == len(names):
         return values, distinct, []
     repeats = np.bincount(codes)

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -21,6 +21,7 @@ HDF5 = b"\x89HDF"
 csv.field_size_limit(limits.MAX_LINE_BYTES)  # fusion callers list every read in one cell
 
 _DELIMITERS = "\t;,"
+_BLANK = PADDING + _DELIMITERS
 _NOT_TABLES = {
     b"%PDF": "a PDF",
     b"\x89PNG": "a picture",
@@ -50,7 +51,6 @@ ID_HEADER = re.compile(
 
 
 class Line(NamedTuple):
-    number: int
     start: int
     end: int
     text: str
@@ -70,6 +70,11 @@ def trimmed(cells: list[str]) -> list[str]:
     while end and not cells[end - 1]:
         end -= 1
     return cells[:end]
+
+
+@cache  # every file is asked about every format's columns
+def _spellings(columns: tuple[str, ...]) -> list[set[str]]:
+    return [set(map(key, column.split("|"))) for column in columns]
 
 
 def _is_one_short(header: list[str], rows: list[list[str]]) -> bool:
@@ -105,17 +110,19 @@ class Document:
     def head(self) -> list[Line]:
         """The first lines that hold anything; fewer if they are long."""
         lines: list[Line] = []
-        number, position = self.first_line, 0
         for match in _LINE.finditer(self.data):
-            limits.check(match.end() - match.start(), limits.MAX_LINE_BYTES, "characters on one line")
-            number += self.data.count(b"\n", position, match.start())
-            position = match.start()
+            start, end = match.span()
+            limits.check(end - start, limits.MAX_LINE_BYTES, "characters on one line")
             text = match[0].decode(errors="replace")
-            if text.strip(PADDING + _DELIMITERS) and not _SEPARATOR_NOTE.fullmatch(text):
-                lines.append(Line(number, match.start(), match.end() + 1, text))
-            if len(lines) >= (10 if position >= 1_000_000 else 30 if position >= 60_000 else 200):
+            if text.strip(_BLANK) and not ("sep=" in text and _SEPARATOR_NOTE.fullmatch(text)):
+                lines.append(Line(start, end + 1, text))
+            if len(lines) >= (10 if start >= 1_000_000 else 30 if start >= 60_000 else 200):
                 break
         return lines
+
+    def line_at(self, position: int) -> int:
+        """Its number in the file, for a message."""
+        return self.first_line + self.data.count(b"\n", 0, position)
 
     @cached_property
     def delimiter(self) -> str:
@@ -143,7 +150,7 @@ class Document:
 
     def find(self, *columns: str) -> tuple[Line, str] | None:
         """The line that names all these columns, and its separator. `a|b` accepts either name."""
-        wanted = [set(map(key, column.split("|"))) for column in columns]
+        wanted = _spellings(columns)
         return next(
             ((line, sep) for line, sep, keys in self._headings if all(w & keys for w in wanted)), None
         )
@@ -165,11 +172,10 @@ class Document:
             notes.append("The header is one cell short, as R writes it, and was realigned.")
         names += [""] * (width - len(names))
         limits.check_shape(self.data.count(b"\n", start), len(names))
-        first_line = self.first_line + self.data.count(b"\n", 0, start)
         body = memoryview(self.data)[start:]
         if delimiter == " ":
             body = memoryview(re.sub(rb"(?m)^ +| +(?= )", b"", body))
-        table = split(body, delimiter, names, first_line)
+        table = split(body, delimiter, names, self.line_at(start))
         table.notes += notes
         return table
 
@@ -182,7 +188,7 @@ class Document:
             return None
         closing = re.compile(rb'(?i)\n[ "]*(?:' + end + b")").search(self.data, opening.end())
         data = self.data[opening.end() : closing.start() + 1 if closing else None]
-        return replace(self, data=data, first_line=self.first_line + self.data.count(b"\n", 0, opening.end()))
+        return replace(self, data=data, first_line=self.line_at(opening.end()))
 
     def mentions(self, pattern: str) -> bool:
         """Whether one of the first lines begins with the pattern."""

@@ -1,6 +1,8 @@
 """Where a plain table's header and values begin, among titles, comments and rows of groups or units."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from sdx_core.errors import SdxError
@@ -11,6 +13,7 @@ from sdx_core.readers.table import key, spread
 from sdx_core.wording import some
 
 WANTED = "Upload a table with a gene or microRNA in each row and a sample in each column."
+_TYPICAL = 20  # rows
 
 
 class Top(NamedTuple):
@@ -20,11 +23,36 @@ class Top(NamedTuple):
     first: Line
 
 
-class _Shape:
-    """Which columns hold numbers and which names the row, judged by the later of the first rows."""
+class _Rows:
+    """Each line's cells, split when first wanted: most lines never are."""
 
-    def __init__(self, rows: list[list[str]]) -> None:
-        body = rows[len(rows) // 2 :][:20]
+    def __init__(self, document: Document) -> None:
+        self.lines, self.delimiter = document.head, document.delimiter
+        self._split: dict[int, list[str]] = {}
+
+    def __getitem__(self, index: int) -> list[str]:
+        if index not in self._split:
+            self._split[index] = self.lines[index].cells(self.delimiter)
+        return self._split[index]
+
+    def valued(self, first: int) -> Iterator[list[str]]:
+        rows = map(self.__getitem__, range(first, len(self.lines)))
+        return (
+            row for row in rows if len(trimmed(row)) > 1 and any(map(is_value, row[:-101:-1] + row[:100]))
+        )
+
+    def typical(self) -> list[list[str]]:
+        """Rows of values from the later half, clear of titles and of a table's odd first rows."""
+        if len(later := list(islice(self.valued(len(self.lines) // 2), _TYPICAL))) == _TYPICAL:
+            return later
+        valued = list(self.valued(0))
+        return valued[len(valued) // 2 :][:_TYPICAL]
+
+
+class _Shape:
+    """Which columns hold numbers and which names the row."""
+
+    def __init__(self, body: list[list[str]]) -> None:
         self.width = Counter(len(trimmed(row)) for row in body).most_common(1)[0][0]
         tested = sorted({*spread(self.width, 30), *range(min(self.width, 30))})
         columns = {i: [row[i] for row in body if i < len(row) and not is_missing(row[i])] for i in tested}
@@ -56,25 +84,22 @@ class _Shape:
 
 
 def locate(document: Document) -> Top:
-    lines = document.head
-    rows = [line.cells(document.delimiter) for line in lines]
-    valued = [row for row in rows if len(trimmed(row)) > 1 and any(map(is_value, row[:-101:-1] + row[:100]))]
-    shape = _Shape(valued) if valued else None
+    lines, rows = document.head, _Rows(document)
+    shape = _Shape(typical) if (typical := rows.typical()) else None
 
     def next_values(first: int) -> int | None:
-        return next((i for i in range(first, len(rows)) if shape and shape.holds_values(rows[i])), None)
+        return next((i for i in range(first, len(lines)) if shape and shape.holds_values(rows[i])), None)
 
     start = next_values(0)
     if shape is None or start is None:
         found = "names, but no rows under them" if len(lines) == 1 else "no rows with a name and numbers"
-        raise SdxError(
-            f'Found {found}; line {lines[0].number} reads "{some([lines[0].text.strip()])}". {WANTED}'
-        )
+        number, text = document.line_at(lines[0].start), some([lines[0].text.strip()])
+        raise SdxError(f'Found {found}; line {number} reads "{text}". {WANTED}')
 
     # A title can hold a number too ("Run, 12"), but then a header follows it.
-    for index in range(start + 1, min(start + 15, len(rows) - 1)):
+    for index in range(start + 1, min(start + 15, len(lines) - 1)):
         below = shape.heads_ids(rows[index]) and shape.is_wide(rows[index]) and next_values(index)
-        if below and not any(identifiers.is_feature(shape.name(row)) for row in rows[start:index]):
+        if below and not any(identifiers.is_feature(shape.name(rows[i])) for i in range(start, index)):
             if shape.name(rows[index]):
                 start = below
             break
@@ -90,7 +115,7 @@ def locate(document: Document) -> Top:
     above = [i for i in above if i < start]
 
     if not above:
-        names, cells = [shape.name(row) for row in rows[start:]], shape.cells(rows[start])
+        names, cells = [shape.name(rows[i]) for i in range(start, len(lines))], shape.cells(rows[start])
         numbered = len(set(cells)) == len(cells) > 1 and all(cell.isdecimal() for cell in cells)
         if numbered and not identifiers.is_feature(names[0]) and identifiers.known_share(names[1:]) > 0.95:
             return Top(lines[:start], lines[start], [], lines[start + 1])

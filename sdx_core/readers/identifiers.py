@@ -35,7 +35,11 @@ def _mirna_share(ids: Sequence[str]) -> float:
 
 def known_share(ids: Sequence[str]) -> float:
     """Roughly how many of these cells name a gene or a microRNA."""
-    ids = list(dict.fromkeys(_some_of(ids, 100)))
+    return _known_share(tuple(dict.fromkeys(_some_of(ids, 100))))
+
+
+@lru_cache(maxsize=8)
+def _known_share(ids: tuple[str, ...]) -> float:
     if (share := _mirna_share(ids)) >= 0.4:
         return share
     # Short words and sample names, such as S7, are often some gene's former symbol.
@@ -47,12 +51,13 @@ def known_share(ids: Sequence[str]) -> float:
     return hits / max(len(ids), 1)
 
 
-def not_features(ids: Sequence[str]) -> list[bool]:
+@lru_cache(maxsize=4)
+def not_features(ids: tuple[str, ...]) -> list[bool]:
     return pc.match_substring_regex(pa.array(ids, pa.string()), _NOT_FEATURES).to_numpy(False).tolist()
 
 
 def is_feature(text: str) -> bool:
-    return not_features([text])[0] or known_share([text]) > 0
+    return not_features((text,))[0] or known_share([text]) > 0
 
 
 @lru_cache(maxsize=2)  # a laboratory's files all list the same genes

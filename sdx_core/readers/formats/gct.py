@@ -26,9 +26,9 @@ def read(document: Document) -> Measurements | None:
     first = 1 + about_rows
     if (len(table) - about_samples, len(table.header) - first) != (rows, columns) or not rows or not columns:
         raise SdxError(
-            f"Line {lines[1].number} promises {rows:,} rows and {columns:,} samples, but there are "
-            f"{len(table) - about_samples:,} and {len(table.header) - first:,}. If the file was cut short, "
-            "copy it again; if you edited it, correct that line."
+            f"Line {document.line_at(lines[1].start)} promises {rows:,} rows and {columns:,} samples, but "
+            f"there are {len(table) - about_samples:,} and {len(table.header) - first:,}. If the file was "
+            "cut short, copy it again; if you edited it, correct that line."
         )
     described = table.where([row < about_samples for row in range(len(table))])
     body = table.where([row >= about_samples for row in range(len(table))]) if about_samples else table

@@ -32,7 +32,7 @@ def header(document: Document) -> SeriesHeader:
     fields: dict[str, list[list[str]]] = defaultdict(list)
     above = document.data[: document.data.find(b"!series_matrix_table_begin")]
     for match in re.finditer(rb'(?m)^"?(!S(?:eries|ample)_\w+)"?([\t,;])(.*)', above):
-        cells = Line(0, 0, 0, match[3].decode()).cells(match[2].decode())
+        cells = Line(0, 0, match[3].decode()).cells(match[2].decode())
         fields[match[1].decode()].append(cells)
 
     def series(name: str) -> list[str]:

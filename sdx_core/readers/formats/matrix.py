@@ -24,7 +24,7 @@ from sdx_core.wording import some
 ANNOTATION = re.compile(
     r".*(entrez|hgnc|cosmic|omim|unigene|description|length|gccontent|chromosome).*"
     r"|(gene|tx|transcript|exon|eff|effective)?(len|size)(bp|kb)?|(num|n)?exons?(count)?|version|tax(on)?id"
-    r"|basemean|aveexpr|min|maximum|minimum|stdev|variance"
+    r"|basemean|aveexpr|coverage|min|maximum|minimum|stdev|variance"
     r"|(gene|tx|chrom)?(start|end|stop)(position|bp)?|chr|chrom|seqnames?|strand|width"
     r"|pos|position|locus|gc|(gene)?(bio)?type|(row)?(total|sum|mean|average|median|sd)|no|nr|rank"
 )
@@ -237,7 +237,10 @@ def read(document: Document) -> Measurements:
         found.notes.append(f"Skipped the lines above the table ({len(titles)}).")
         found.hint += " ".join(["", *(line.text[:200] for line in titles)]) if not hinted(found.hint) else ""
     if descriptions:
-        skipped = [line.cells(document.delimiter)[0] or f"line {line.number}" for line in descriptions]
+        skipped = [
+            line.cells(document.delimiter)[0] or f"line {document.line_at(line.start)}"
+            for line in descriptions
+        ]
         found.notes.append(f"Skipped rows of text under the header: {some(skipped)}.")
         found.hint += f" {descriptions[-1].text[:200]}"
     if not hinted(found.hint):
@@ -257,7 +260,7 @@ def _refuse_other_tables(table: Table) -> None:
 
 def _family(table: Table, document: Document) -> str:
     """Pipelines whose output is a plain table, by the marks that they leave on it."""
-    keys, last = table.keys, table.text(0)[-1]
+    keys, last = table.keys, table.text(0, 2)[-1]
     marks = {
         "featureCounts": keys[:6] == ["geneid", "chr", "start", "end", "strand", "length"],
         "HTSeq counts": last.startswith("__") or last == "alignment_not_unique",

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from sdx_core.errors import SdxError
 from sdx_core.explore.differential import compare_profile
@@ -91,3 +92,46 @@ def test_files_of_another_kind_are_refused():
         read_targets(Upload("t.csv", b"a,b\nx,y\n"), FeatureKind.MATURE)
     with pytest.raises(SdxError, match="longer list"):
         over_representation(["ETV4"], ["ETV4", "WT1"], collection(ARMS))
+
+
+def plain_score(changes, weights):
+    """The weighted Kolmogorov-Smirnov statistic, one microRNA at a time."""
+    scores = {mirna: change * weights.get(mirna, 1) for mirna, change in changes.items()}
+    total = sum(abs(scores[mirna]) for mirna in weights)
+    running = extreme = 0
+    for mirna in sorted(scores, key=scores.get, reverse=True):
+        running += abs(scores[mirna]) / total if mirna in weights else -1 / (len(scores) - len(weights))
+        extreme = max(extreme, running, key=abs)
+    return extreme
+
+
+def test_mirsea_equals_a_plain_loop_over_shuffles_pathways_and_micrornas(monkeypatch):
+    monkeypatch.setattr("sdx_core.explore.mirsea._BLOCK", 5000)  # several blocks, the last one short
+    random, shuffles = np.random.default_rng(1), 100
+    levels = pd.DataFrame(random.normal(size=(14, 60)), columns=[f"miR-{number}" for number in range(60)])
+    labels = pd.Series(["a"] * 6 + ["b"] * 8)
+
+    def draw(size):
+        return frozenset(random.choice(300, size, replace=False).astype(str).tolist())
+
+    targets = {mirna: draw(random.integers(3, 15)) for mirna in [*levels.columns[5:], "unmeasured"]}
+    pathways = {f"pathway {number}": draw(random.integers(15, 45)) for number in range(19)}
+    result = mirsea(levels, labels, "a", "b", targets, pathways, permutations=shuffles, seed=3)
+
+    genome = len(frozenset().union(*targets.values(), *pathways.values()))
+    in_first = np.tile(labels == "a", (shuffles, 1))
+    groupings = [in_first[0], *np.random.default_rng(3).permuted(in_first, axis=1)]
+    changes = [(levels[first].mean() - levels[~first].mean()).to_dict() for first in groupings]
+    assert len(result.table) == len(pathways)
+    for name, genes in pathways.items():
+        weights = {
+            mirna: 2
+            - stats.hypergeom.sf(len(genes & targets[mirna]) - 1, genome, len(genes), len(targets[mirna]))
+            for mirna in levels.columns[5:]
+            if genes & targets[mirna]
+        }
+        assert result.weights.loc[name].dropna().to_dict() == pytest.approx(weights, abs=1e-9)
+        scores = np.array([plain_score(change, weights) for change in changes])
+        same_sign = np.abs(scores[scores * scores[0] > 0])
+        expected = [scores[0], scores[0] / same_sign.mean(), (same_sign >= abs(scores[0])).mean()]
+        assert result.table.loc[name, ["es", "nes", "pvalue"]].tolist() == pytest.approx(expected, abs=1e-5)

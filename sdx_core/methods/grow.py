@@ -20,29 +20,33 @@ class Grown(NamedTuple):
 
 
 def _best_splits(
-    ranks: np.ndarray, codes: np.ndarray, node: np.ndarray, totals: np.ndarray
+    ranks: np.ndarray, codes: np.ndarray, copies: np.ndarray, node: np.ndarray, totals: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """For each node: the best candidate, the ranks on either side of its cut, and its purity (-1 if none).
 
     `ranks` is candidates by draws, the draws being in order of `node`; `totals` is nodes by classes.
     """
-    class_bits, rank_bits = totals.shape[1].bit_length(), int(ranks.max()).bit_length()
-    # One sort of integers puts each node's draws in order of level and carries their classes along.
-    keys = np.sort((((node << rank_bits) | ranks) << class_bits) | codes, axis=1)
-    ordered, classes = keys >> class_bits, (keys & (2**class_bits - 1)).astype(np.int16)
-    sizes = totals.sum(axis=1)
-    starts = np.cumsum(sizes) - sizes
-    n_left = np.arange(1, len(node) + 1) - starts[node]
-    n_right = sizes[node] - n_left
-    left, right = np.zeros(keys.shape, np.int32), np.zeros(keys.shape, np.int32)
+    class_bits, copy_bits, rank_bits = (int(part.max()).bit_length() for part in (codes, copies, ranks))
+    carried = copy_bits + class_bits
+    # One sort of integers puts each node's draws in order of level and carries their copies and classes.
+    width = "int32" if len(totals) << (rank_bits + carried) < 2**31 else "int64"
+    keys = ranks.astype(width) << carried
+    keys |= ((node << (rank_bits + carried)) | (copies << class_bits) | codes).astype(width)
+    keys.sort(axis=1)
+    ordered, classes = keys >> carried, keys & (2**class_bits - 1)
+    copies = (keys >> class_bits) & (2**copy_bits - 1)
+    starts = np.searchsorted(node, np.arange(len(totals)))
+    left, right, n_left = np.zeros((3, *keys.shape), np.int32)
     for code, total in enumerate(totals.T.astype(np.int32)):
-        below = np.cumsum(classes == code, axis=1, dtype=np.int32)
+        below = np.cumsum(copies * (classes == code), axis=1, dtype=np.int32)
         below -= (np.cumsum(total, dtype=np.int32) - total)[node]
+        n_left += below
         left += below * below
         below -= total[node]
         right += below * below
-    purity = left / n_left + right / np.maximum(n_right, 1)
-    purity[:, n_right == 0] = -1
+    purity = left / n_left
+    purity += right / np.maximum(totals.sum(axis=1, dtype=np.int32)[node] - n_left, 1)
+    purity[:, starts - 1] = -1  # each node's last draw
     purity[:, :-1][ordered[:, 1:] == ordered[:, :-1]] = -1
     by_candidate = np.maximum.reduceat(purity, starts, axis=1)
     candidate, best = by_candidate.argmax(axis=0), by_candidate.max(axis=0)
@@ -66,26 +70,31 @@ def grow(
     n_trees, n_features, n_classes = len(bags), levels.shape[1], codes.max() + 1
     ascending = np.sort(levels.T, axis=1)
     ranks = np.stack([np.searchsorted(*pair) for pair in zip(ascending, levels.T, strict=True)])
-    sample, node, tree = bags.ravel(), np.repeat(np.arange(n_trees), bags.shape[1]), np.arange(n_trees)
+    ranks, tree = ranks.astype(np.int32), np.arange(n_trees)
+    # A sample that a tree drew several times goes down it once, with its number of copies.
+    times = np.bincount((tree[:, None] * len(levels) + bags).ravel())
+    node, sample = np.divmod(np.flatnonzero(times), len(levels))
+    copies = times[times > 0]
     gini = np.zeros((n_trees, n_features))
     layers: list[tuple[np.ndarray, ...]] = []
     n_nodes = n_trees
     while len(tree):
-        totals = np.bincount(node * n_classes + codes[sample], minlength=len(tree) * n_classes)
-        totals = totals.reshape(-1, n_classes)
-        sizes = totals.sum(axis=1)
+        totals = np.bincount(node * n_classes + codes[sample], copies, len(tree) * n_classes)
+        totals = totals.astype(int).reshape(-1, n_classes)
+        sizes, draws = totals.sum(axis=1), np.bincount(node, minlength=len(tree))
         feature, last_left, threshold = np.full(len(tree), -1), np.zeros(len(tree), int), np.zeros(len(tree))
         mixed = np.flatnonzero((totals.max(axis=1) < sizes) & (len(layers) != max_depth))
         batch_of = np.cumsum(sizes[mixed]) * per_split // _DRAWS
-        starts = np.cumsum(sizes) - sizes
+        starts = np.cumsum(draws) - draws
         for batch in np.unique(batch_of):
             nodes = mixed[batch_of == batch]
-            local = np.repeat(np.arange(len(nodes)), sizes[nodes])
-            skipped = starts[nodes] - (np.cumsum(sizes[nodes]) - sizes[nodes])
-            drawn = sample[np.arange(len(local)) + skipped[local]]
+            local = np.repeat(np.arange(len(nodes)), draws[nodes])
+            skipped = starts[nodes] - (np.cumsum(draws[nodes]) - draws[nodes])
+            at = np.arange(len(local)) + skipped[local]
             offered = _draw_features(len(nodes), n_features, per_split, rng)
+            cells = np.repeat(offered.astype(int) * len(levels), draws[nodes], axis=1) + sample[at]
             candidate, low, high, purity = _best_splits(
-                ranks[offered[:, local], drawn], codes[drawn], local, totals[nodes]
+                ranks.take(cells), codes[sample[at]], copies[at], local, totals[nodes]
             )
             chosen, split = offered[candidate, np.arange(len(nodes))], purity > 0
             nodes, chosen, low, high = nodes[split], chosen[split], low[split], high[split]
@@ -95,14 +104,14 @@ def grow(
             np.add.at(gini, (tree[nodes], chosen), fall)
         parents = feature >= 0
         child = 2 * (np.cumsum(parents) - 1)
-        sample, node = sample[parents[node]], node[parents[node]]
+        sample, copies, node = (part[parents[node]] for part in (sample, copies, node))
         right = ranks[feature[node], sample] > last_left[node]
-        share = 1 - np.bincount(node, right, len(tree)) / sizes
+        share = 1 - np.bincount(node, right * copies, len(tree)) / sizes
         vote = (totals + rng.random(totals.shape)).argmax(axis=1)  # ties fall at random
         layers.append((feature, threshold, np.where(parents, n_nodes + child, 0), share, vote))
         node = child[node] + right
         order = np.argsort(node, kind="stable")
-        sample, node, tree = sample[order], node[order], np.repeat(tree[parents], 2)
+        sample, copies, node, tree = sample[order], copies[order], node[order], np.repeat(tree[parents], 2)
         n_nodes += len(tree)
     feature, threshold, child, share, vote = (np.concatenate(part) for part in zip(*layers, strict=True))
     trees = Trees(

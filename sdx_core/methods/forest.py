@@ -28,13 +28,17 @@ def class_markers(levels: pd.DataFrame, codes: np.ndarray, count: int) -> pd.Ind
 
 
 def _out_of_bag(model: Forest, levels: np.ndarray, bags: np.ndarray) -> np.ndarray:
-    """Samples by seeds by classes: vote shares among the trees that did not draw the sample."""
+    """Samples by seeds by classes: vote shares among the trees that did not draw the sample.
+
+    NaN where every tree drew it, as befalls a rare diagnosis when the classes are drawn equally.
+    """
     unseen = np.ones((len(levels), len(bags)))
     unseen[bags, np.arange(len(bags))[:, None]] = 0
     sample, tree, leaf, _ = model.trees.leaves(levels)
     votes = np.zeros((len(levels), SEEDS, len(model.classes)))
     np.add.at(votes, (sample, tree // TREES, model.vote[leaf]), unseen[sample, tree])
-    return votes / np.maximum(votes.sum(axis=2, keepdims=True), 1)
+    voters = votes.sum(axis=2, keepdims=True)
+    return votes / np.where(voters > 0, voters, np.nan)
 
 
 def _importance(grown: Grown, genes: pd.Index) -> pd.DataFrame:
@@ -70,15 +74,20 @@ def _train(training: Training) -> Fit:
         shares = _out_of_bag(model, levels, bags)
         # With two classes every case is shown on the score's axis; with more, on its own class's.
         shown = shares[np.arange(len(codes)), :, codes if len(classes) > 2 else 0]
+        scored = ~np.isnan(shown).all(axis=1)
         out_of_bag = pd.DataFrame(
             {
-                "group": training.labels.to_numpy(),
-                "mean": shown.mean(axis=1),
-                "min": shown.min(axis=1),
-                "max": shown.max(axis=1),
+                "group": training.labels.to_numpy()[scored],
+                "mean": np.nanmean(shown[scored], axis=1),
+                "min": np.nanmin(shown[scored], axis=1),
+                "max": np.nanmax(shown[scored], axis=1),
             }
         )
         facts = {"Features": f"{len(genes)} of {usable.shape[1]:,}", "Scale": normaliser.scale}
+        if not scored.all():
+            facts["No out-of-bag score, as every tree drew them"] = (
+                f"{(~scored).sum():,} of {len(codes):,} cases"
+            )
         return Diagnostics.of(
             "forest", classes, facts, importance=_importance(grown, genes), out_of_bag=out_of_bag
         )

@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
+from sdx_core.figures.method_charts import out_of_bag_figure
 from sdx_core.methods.forest import FOREST
 from sdx_core.methods.grow import grow
 from sdx_core.methods.method import Training
 from sdx_core.methods.trees import Forest, Trees
 from sdx_core.profile import Unit
-from tests.methods.cohorts import as_profile
+from tests.methods.cohorts import as_profile, planted
 from tests.shared_data import cohort_file, shared
 
 
@@ -67,6 +68,17 @@ def test_full_trees_fit_their_own_bags_even_when_grown_in_several_batches():
     _, _, leaf, _ = grown.trees.leaves(levels)
     votes = grown.vote[leaf].reshape(150, 400).T
     assert (np.take_along_axis(votes, bags, axis=1) == codes[bags]).all()
+
+
+def test_a_case_that_every_tree_drew_has_no_out_of_bag_score_rather_than_zero():
+    profile, labels = planted(n=90)
+    labels.iloc[1] = "rare"
+    diagnostics = FOREST.fit(Training(profile, labels, ("a", "b", "rare"))).diagnose()
+    scores = diagnostics.table("out_of_bag")
+    assert scores["group"].value_counts().to_dict() == {"a": 45, "b": 44}
+    assert "1 of 90 cases" in diagnostics.facts.values()
+    figure = out_of_bag_figure(scores, {label: label for label in diagnostics.classes}, "Vote share")
+    assert [len(trace.x) for trace in figure.data] == [45, 44, 0]
 
 
 def test_identical_samples_of_different_classes_end_in_one_leaf():

@@ -11,22 +11,36 @@ from sdx_core.references.cohort import PcaMap
 
 COMPONENTS = 10
 EMBEDDED_COMPONENTS = 30
+MAX_EXACT = 500  # samples or features, whichever are fewer; past it, only the leading components are found
 MIN_EMBEDDED = 10
 PLACING_NEIGHBOURS = 5
 
 
 def fit_pca(levels: pd.DataFrame, features: Sequence[str], components: int = COMPONENTS) -> PcaMap:
     """On centred, unscaled levels, as in Schlieben's figure 1."""
-    from sklearn.decomposition import PCA
+    return principal_components(complete(levels, features), components)
 
-    table = complete(levels, features)
-    pca = PCA(min(components, len(table) - 1, table.shape[1]), random_state=0).fit(table.to_numpy())
+
+def principal_components(table: pd.DataFrame, most: int) -> PcaMap:
+    """A gap counts as its feature's mean. Each component's largest loading is positive."""
+    centre, count = table.mean(), min(most, len(table) - 1, table.shape[1])
+    centred = (table - centre).fillna(0).to_numpy(dtype=float)
+    if min(table.shape) <= MAX_EXACT:
+        _, singular, axes = np.linalg.svd(centred, full_matrices=False)
+        shares = singular**2 / np.sum(singular**2)
+    else:
+        from sklearn.decomposition import PCA
+
+        pca = PCA(count, random_state=0).fit(centred)
+        axes, shares = pca.components_, pca.explained_variance_ratio_
+    axes = axes[:count].T
+    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), range(count)])
     return PcaMap(
         features=tuple(table.columns),
-        centre=pca.mean_,
-        loadings=pca.components_.T,
-        variance=pca.explained_variance_ratio_,
-        coordinates=pca.transform(table.to_numpy()),
+        centre=centre.to_numpy(dtype=float),
+        loadings=axes,
+        variance=shares[:count],
+        coordinates=centred @ axes,
     )
 
 

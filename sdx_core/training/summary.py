@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from sdx_core.explore.maps import principal_components
 from sdx_core.references.classifier import Classifier
 from sdx_core.references.cohort import QUANTILES, Cohort, Group, PcaMap
 from sdx_core.references.question import Question
@@ -97,22 +98,10 @@ def _map(levels: pd.DataFrame, features: Sequence[str] | None) -> PcaMap | None:
     chosen = levels[list(features)]
     fitted = chosen[chosen.notna().mean(axis=1) >= 0.8]
     fitted = fitted.dropna(axis=1, how="all")
-    components = min(MAP_COMPONENTS, len(fitted) - 1, fitted.shape[1])
-    if components < 2:
+    if len(fitted) < 3 or fitted.shape[1] < 2:
         return None
-    centre = fitted.mean()
-    _, singular, axes = np.linalg.svd((fitted - centre).fillna(0).to_numpy(dtype=float), full_matrices=False)
-    loadings = axes[:components].T
-    loadings = loadings * np.sign(
-        loadings[np.abs(loadings).argmax(axis=0), range(components)]
-    )  # a fixed sign
-    pca = PcaMap(
-        features=tuple(fitted.columns),
-        centre=centre.to_numpy(dtype=float),
-        loadings=loadings,
-        variance=singular[:components] ** 2 / np.sum(singular**2),
-        coordinates=np.empty((0, components)),
-    )
+    pca = principal_components(fitted, MAP_COMPONENTS)
     places = [pca.place(row) for _, row in chosen.iterrows()]
-    coordinates = np.array([np.full(components, np.nan) if place is None else place for place in places])
+    unplaced = np.full(len(pca.variance), np.nan)
+    coordinates = np.array([unplaced if place is None else place for place in places])
     return pca.model_copy(update={"coordinates": coordinates.astype(np.float32)})

@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist
+from sklearn.decomposition import PCA
 
 from sdx_core.errors import SdxError
 from sdx_core.explore.heatmap import DISTANCES, branches, cluster_heatmap
-from sdx_core.explore.maps import embed, fit_pca, place_by_neighbours
+from sdx_core.explore.maps import MAX_EXACT, embed, fit_pca, place_by_neighbours
 from sdx_core.explore.selection import by_variance, find_features
 from sdx_core.paths import APP_ROOT
 from sdx_core.profile import FeatureKind
@@ -25,6 +26,16 @@ def test_pca_of_deseq2s_own_levels():
     spread = np.linalg.eigvalsh(np.cov(levels[top].T))[::-1]
     assert pca.variance == pytest.approx(spread[:10] / spread.sum())
     assert pca.place(levels.iloc[3]) == pytest.approx(pca.coordinates[3])
+
+
+@pytest.mark.parametrize("size", [MAX_EXACT, MAX_EXACT + 1])
+def test_pca_is_scikit_learns_exact_one_on_either_side_of_the_size_limit(size):
+    random = np.random.default_rng(0)
+    signal = random.normal(size=(size, 3)) * [3, 2, 1] @ random.normal(size=(3, 520))
+    levels = pd.DataFrame(5 + signal + random.normal(size=signal.shape)).rename(columns=str)
+    pca, theirs = fit_pca(levels, levels.columns, 3), PCA(3, svd_solver="full")
+    assert np.abs(pca.coordinates - theirs.fit_transform(levels.to_numpy())).max() < 1e-6
+    assert pca.variance == pytest.approx(theirs.explained_variance_ratio_)
 
 
 @pytest.mark.parametrize("method", ["t-SNE", "UMAP"])

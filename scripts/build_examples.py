@@ -17,7 +17,7 @@ from sdx_core.simulate.cohorts import CURATED, ROUTINE, simulated_cohort
 from sdx_core.simulate.examples import reference_path
 from sdx_core.simulate.round_cell import CIC_LIKE
 from sdx_core.training.build import BuildOptions, build_reference
-from sdx_core.training.summary import summarise
+from sdx_core.training.summary import MAP_FEATURES, summarise
 
 ETV4_PERCENTILE = 97
 HINTED = {"BCOR", "CCNB3", "PDGFB", "SSX1", "SSX2"}
@@ -53,7 +53,7 @@ def round_cell_reference() -> Reference:
     guards = (*marker_hints(routine), *reference.classifier.guards)
     classifier = reference.classifier.model_copy(update={"baseline": baseline, "guards": guards})
     levels = decisions.levels.round(2)  # halves the file
-    mapped = levels[sheet["study"] == CURATED].var().nlargest(100).index
+    mapped = levels[sheet["study"] == CURATED].var().nlargest(MAP_FEATURES).index
     cohort = summarise(levels, evidence, sheet, get_question("round-cell"), classifier, True, list(mapped))
     return reference.model_copy(update={"classifier": classifier, "cohort": cohort})
 

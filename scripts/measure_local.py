@@ -1,6 +1,7 @@
 """Measures local references on public cohorts: the figures in docs/local-validation.md.
 
-Run from the project's folder: python -m scripts.measure_local [calls] [khan] [left-out] [shuffled]
+Run from the project's folder:
+python -m scripts.measure_local [calls] [khan] [left-out] [elsewhere] [shuffled]
 """
 
 import sys

@@ -22,7 +22,7 @@ from sdx_core.references.marker_guards import LikenessGuard
 from sdx_core.references.question import get_question
 from sdx_core.references.record import Role, TrackRecord
 from sdx_core.references.reference import Reference, ReferenceKind
-from sdx_core.training.summary import summarise
+from sdx_core.training.summary import MAP_FEATURES, summarise
 from sdx_core.training.track_record import measure
 
 FOLDS = 5
@@ -156,7 +156,7 @@ def build(
         get_question(question_id),
         final,
         keep_samples=False,
-        map_features=None if varied is None else list(varied.nlargest(100).index),
+        map_features=None if varied is None else list(varied.nlargest(MAP_FEATURES).index),
     )
     # Sixteenths of a log2 unit are finer than any plot shows, and pack ten times smaller.
     quantiles = (np.round(summary.quantiles * 16) / 16).astype(np.float16)

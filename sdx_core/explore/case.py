@@ -11,6 +11,7 @@ from sdx_core.assessment.result import Outcome
 from sdx_core.explore.dataset import Dataset
 from sdx_core.explore.selection import complete
 from sdx_core.features import coding_genes, gene_lengths
+from sdx_core.normalise.centred import kindred_units
 from sdx_core.profile import Assay, FeatureKind, Profile, Unit
 from sdx_core.references.envelope import departures
 from sdx_core.references.reference import Reference
@@ -21,7 +22,7 @@ NEAREST = 5
 MIN_FOR_RANKS = 200  # shared features
 MARGIN = 1.25  # over what the cohort's own more unusual samples reach
 MIN_DEPARTURE = 2.0  # log2; in a large cohort hardly any sample leaves the range of the rest
-_BY_LENGTH = (Unit.COUNTS, Unit.CPM, Unit.LOG_CPM)
+_BY_LENGTH = kindred_units(Unit.COUNTS)
 _SEQUENCING = (Assay.RNA_SEQ, Assay.RNA_PANEL)
 
 

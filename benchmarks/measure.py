@@ -7,6 +7,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from statistics import median
 from typing import NamedTuple
 
@@ -73,12 +74,16 @@ def resident(process: psutil.Process) -> float:
 
 
 def run_once(*command: object) -> Cost:
-    """A whole process, from start to exit, with its resident memory sampled every 5 ms."""
+    """A whole process, from start to exit. Its resident memory, with its workers', is sampled every 5 ms."""
     with tempfile.TemporaryFile() as errors:
         start, peak = time.perf_counter(), 0.0
         process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
+        workers, samples = [], count()
         while process.poll() is None:
-            peak = max(peak, resident(process))
+            if not next(samples) % 50:  # listing them means reading every process on the machine
+                with suppress(psutil.NoSuchProcess):
+                    workers = process.children()
+            peak = max(peak, sum(map(resident, (process, *workers))))
             time.sleep(0.005)
         seconds = time.perf_counter() - start
         if process.returncode:

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from sdx_core.cli.score import FILES_A_WORKER
 from sdx_core.paths import APP_ROOT
 from tests.cases import CIC, as_profile, sarcoma
 
@@ -58,3 +59,18 @@ def test_bad_input_exits_2_with_one_message(case_file, arguments, message):
     run = sdx("score", case_file, *arguments)
     assert (run.returncode, run.stdout, len(run.stderr.splitlines())) == (2, "", 1)
     assert message in run.stderr
+
+
+def test_many_files_shared_between_cores_keep_their_order_and_their_results(tmp_path):
+    profile = as_profile(cic=sarcoma(CIC), other=sarcoma()).values.round(3)
+    files = [tmp_path / f"{number}.tsv" for number in range(2 * FILES_A_WORKER)]
+    for number, path in enumerate(files):
+        profile.iloc[number % 2].rename(f"S{number}").to_csv(path, sep="\t", index_label="gene")
+    together = json.loads(sdx("score", *files, "--question", "round-cell", "--json").stdout)
+    assert [result["sample"] for result in together] == [f"S{number}" for number in range(len(files))]
+    assert together[-2:] == json.loads(sdx("score", *files[-2:], "--question", "round-cell", "--json").stdout)
+
+    files[-1].write_bytes(b"%PDF")
+    run = sdx("score", *files, "--question", "round-cell", "--json")
+    assert (run.returncode, run.stdout) == (2, "")
+    assert run.stderr.startswith(f"{files[-1].name}: This is a PDF")

@@ -41,7 +41,8 @@ def _against(profile: Profile, question: Question, reference: Reference) -> list
     evidence_rows = decisions.evidence.to_numpy()
     levels, positives = decisions.baseline.tolist(), decisions.baseline_positive.tolist()
     marker = classifier.baseline.marker if classifier.baseline else _baseline_marker(question, profile)
-    identity = ReferenceId(name=reference.name, sha256=reference.sha256, kind=reference.kind)
+    identity = ReferenceId.of(reference)
+    in_cohort = {row for prints in reference.fingerprints for row in prints.matches(profile)[:, 0].tolist()}
     panels = panel_values(question, profile)
     record_of = cache(lambda call: record_lines(question, reference, call, profile.assay))
     shortfall_of = cache(lambda call: _shortfall(question, reference, call, profile))
@@ -50,13 +51,16 @@ def _against(profile: Profile, question: Question, reference: Reference) -> list
         outcome, call, findings = decisions.outcomes[row], decisions.calls[row], decisions.findings[row]
         values = zip(model.classes, evidence_rows[row].tolist(), strict=True)
         evidence = {label: value for label, value in values if not np.isnan(value)}
-        reasons = [finding.text for finding in findings if finding.effect != Effect.NOTE]
+        reasons = [finding.text for finding in findings if finding.effect not in (Effect.NOTE, Effect.LEAN)]
+        doubts = [finding.text for finding in findings if finding.effect == Effect.LEAN]
+        hints = [finding.text for finding in findings if finding.effect == Effect.NOTE]
         if evidence:
             if not reasons:
                 reasons.append(wording.evidence_reason(question, reference, evidence, call))
             if call and (caution := question.diagnosis(call).caution):
                 reasons.append(caution)
-            if call and (shortfall := shortfall_of(call)):
+            reasons += doubts
+            if call and (shortfall := wording.LINEAGE_NOT_SHOWN if doubts else shortfall_of(call)):
                 reasons.append(f"It only leans, because {shortfall}.")
             elif call:
                 outcome = Outcome.SUPPORTS
@@ -72,7 +76,7 @@ def _against(profile: Profile, question: Question, reference: Reference) -> list
             evidence=evidence,
             baseline=wording.baseline_result(reference, marker, levels[row], positives[row], call),
             reasons=tuple(reasons),
-            hints=tuple(finding.text for finding in findings if finding.effect == Effect.NOTE and evidence),
+            hints=(*hints, *[wording.IN_COHORT] * (row in in_cohort)) if evidence else (),
             quality=decisions.quality[row].checks,
             track_record=record_of(call),
             next_tests=(question.diagnosis(call).next_tests if call else ()) or question.next_tests,

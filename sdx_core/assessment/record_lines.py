@@ -20,7 +20,7 @@ def record_lines(
     if tallies and not any(tally.assay == assay for tally in tallies):
         lines.append(RecordLine(text=f"Not tested by {assay.label}. By {tallies[0].assay.label}:"))
         assay = tallies[0].assay
-    tallies = [tally for tally in tallies if tally.assay == assay and tally.not_assessable < tally.patients]
+    tallies = [tally for tally in tallies if tally.assay == assay and tally.assessed]
     label = call or reference.classifier.model.classes[0]
     got = "got this call" if call else f"were called {question.diagnosis(label).label}"
     lines += _right_calls(question, label, tallies, got if call else "were identified")
@@ -29,14 +29,14 @@ def record_lines(
 
 
 def _called(label: str, tallies: Iterable[Tally]) -> Proportion:
-    counts = [(tally.calls.get(label, 0), tally.patients) for tally in tallies]
+    counts = [(tally.calls.get(label, 0), tally.assessed) for tally in tallies]
     return Proportion(count=sum(count for count, _ in counts), total=sum(total for _, total in counts))
 
 
 def _right_calls(question: Question, label: str, tallies: list[Tally], got: str) -> list[RecordLine]:
     """A line for each study that has the diagnosis. Studies are never pooled, as they differ in case mix."""
     diagnosis = question.diagnosis(label)
-    counted = (Role.CLASS,) if diagnosis.is_negative else (Role.CLASS, Role.MIMIC)
+    counted = (Role.CLASS,) if diagnosis.is_negative else (Role.CLASS, Role.MIMIC, Role.NORMAL)
     lines = []
     for own in (tally for tally in tallies if tally.role == Role.CLASS and tally.group == label):
         found = _called(label, [own])

@@ -6,7 +6,7 @@ from sdx_core import __version__
 from sdx_core.frozen import Frozen
 from sdx_core.references.question import Advice
 from sdx_core.references.record import Proportion
-from sdx_core.references.reference import ReferenceKind
+from sdx_core.references.reference import Reference, ReferenceKind
 
 RESEARCH_USE = "Decision support for research use. Read it with morphology and confirmatory tests."
 
@@ -62,6 +62,10 @@ class ReferenceId(Frozen):
     sha256: str
     kind: ReferenceKind
 
+    @classmethod
+    def of(cls, reference: Reference) -> "ReferenceId":
+        return cls(name=reference.name, sha256=reference.sha256, kind=reference.kind)
+
 
 class Assessment(Frozen):
     sample: str
@@ -74,7 +78,7 @@ class Assessment(Frozen):
     evidence: dict[str, float] = {}  # for each class
     baseline: BaselineResult
     reasons: tuple[str, ...]  # why this outcome, most important first
-    hints: tuple[str, ...] = ()  # markers that stand out; they never make a call
+    hints: tuple[str, ...] = ()  # said beside the result, such as markers that stand out; never a call
     quality: tuple[Check, ...]
     track_record: tuple[RecordLine, ...]
     next_tests: tuple[Advice, ...]

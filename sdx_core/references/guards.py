@@ -15,6 +15,7 @@ class Effect(StrEnum):
     """In rising order of force."""
 
     NOTE = "note"  # said beside the result
+    LEAN = "lean"  # a call stops at `leans`
     WITHHOLD = "withhold"  # the outcome is `indeterminate`
     UNLIKE = "unlike"  # `unlike-reference`
     REFUSE = "refuse"  # `not-assessable`

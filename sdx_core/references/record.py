@@ -66,8 +66,12 @@ class Tally(Frozen):
     baseline_positive: int | None  # None where the marker was not measured
 
     @property
+    def assessed(self) -> int:
+        return self.patients - self.not_assessable
+
+    @property
     def indeterminate(self) -> int:
-        return self.patients - sum(self.calls.values()) - self.unlike - self.not_assessable
+        return self.assessed - sum(self.calls.values()) - self.unlike
 
 
 class Separation(Frozen):
@@ -94,7 +98,7 @@ class TrackRecord(Frozen):
         called = dict.fromkeys(classes, 0)
         for tally in tallies:
             if tally.role == Role.CLASS:
-                scored[tally.group] += tally.patients - tally.not_assessable
+                scored[tally.group] += tally.assessed
                 called[tally.group] += tally.calls.get(call, 0)
         if min(scored.values()) < MIN_PATIENTS:
             return f"fewer than {MIN_PATIENTS} patients of one diagnosis have been tested by {assay.label}"

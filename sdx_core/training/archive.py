@@ -50,10 +50,6 @@ class Screen:
     kinds: pd.Series  # of each row of `predictors`: CANDIDATE, MARKER_ONLY or a class
 
 
-def identify(reference: Reference) -> ReferenceId:
-    return ReferenceId(name=reference.name, sha256=reference.sha256, kind=reference.kind)
-
-
 def score_archive(reference: Reference, profile: Profile, label: str | None = None) -> list[Result]:
     """With a `label`, the score is the evidence for that class."""
     if misfit := reference.classifier.misfit(profile):
@@ -79,7 +75,10 @@ def changed_calls(before: Reference, after: Reference, profile: Profile) -> Chan
     changed = [Change(before=old, after=new) for old, new in pairs if old.call != new.call]
     changed.sort(key=lambda change: not (change.before.call and change.after.call))
     return Changes(
-        before=identify(before), after=identify(after), samples=len(profile.values), changed=tuple(changed)
+        before=ReferenceId.of(before),
+        after=ReferenceId.of(after),
+        samples=len(profile.values),
+        changed=tuple(changed),
     )
 
 

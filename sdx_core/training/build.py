@@ -50,6 +50,7 @@ def build_reference(
         cohort, method, options.method_options, options.seed, lambda share, step: progress(0.85 * share, step)
     )
     progress(0.85, "Working out the method's own tables and curves")
+    named = sheet.loc[cohort.sheet.index, "patient"]  # before duplicates took one patient's name
     classifier, sheet = trained.classifier, cohort.sheet
     levels = classifier.normaliser.apply(cohort.profile)
     untested = [item.patients_have for item in question.classes if item.id not in cohort.classes]
@@ -68,7 +69,7 @@ def build_reference(
         # They hold error rates, which simulated cases must never yield.
         diagnostics=None if profile.simulated else trained.fit.diagnose(),
         fingerprints=(cohort.fingerprints,),
-        patients=tuple(sorted({name for name in sheet["patient"] if not name.startswith(UNNAMED)})),
+        patients=tuple(sorted({name for name in named if not name.startswith(UNNAMED)})),
     )
     return lock(reference)
 

@@ -13,7 +13,8 @@ from sdx_core.references.guards import Effect
 from sdx_core.references.library import built_in_references
 from sdx_core.references.marker_guards import LineageGuard
 
-MAX_OWN_TURNED_AWAY = 0.15  # beyond this share of a cohort's own cases, a check does not suit its assay
+# A check that stops more than this share of a cohort's own cases does not suit its assay.
+MAX_OWN_STOPPED = {Effect.UNLIKE: 0.15, Effect.LEAN: 0.5}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +25,12 @@ class LentChecks:
     def suiting(self, samples: pd.Index) -> LineageScreen:
         """Only the checks that these training cases pass."""
         shares = self.objects.loc[samples].mean()
-        kept = zip(self.screen.guards, shares <= MAX_OWN_TURNED_AWAY, strict=True)
-        return self.screen.model_copy(update={"guards": tuple(guard for guard, suits in kept if suits)})
+        kept = tuple(
+            guard
+            for guard, share in zip(self.screen.guards, shares, strict=True)
+            if share <= MAX_OWN_STOPPED[guard.effect]
+        )
+        return self.screen.model_copy(update={"guards": kept})
 
 
 def lend_checks(question_id: str, profile: Profile, labels: pd.Series) -> LentChecks | None:
@@ -34,16 +39,17 @@ def lend_checks(question_id: str, profile: Profile, labels: pd.Series) -> LentCh
         return None
     for reference in built_in_references(question_id):
         lender = reference.classifier
+        # A poorly differentiated tumour of the class may have lost its lineage, so it keeps a weaker call.
         guards = tuple(
-            guard
+            guard.model_copy(update={"effect": Effect.LEAN}) if guard.expected else guard
             for guard in lender.guards
-            if isinstance(guard, LineageGuard) and guard.effect == Effect.UNLIKE and not guard.expected
+            if isinstance(guard, LineageGuard) and guard.effect == Effect.UNLIKE
         )
         if guards and not lender.misfit(profile):
             levels = lender.normaliser.apply_listed(profile.select(list(labels.index)))
             objects = [
                 [
-                    bool(finding and finding.effect == Effect.UNLIKE)
+                    bool(finding and finding.effect == guard.effect)
                     for finding in guard.check(levels, list(labels))
                 ]
                 for guard in guards

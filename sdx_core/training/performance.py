@@ -37,7 +37,7 @@ def _patients(record: TrackRecord) -> list[Tally]:
 
 
 def _assessed(tallies: Iterable[Tally]) -> int:
-    return sum(tally.patients - tally.not_assessable for tally in tallies)
+    return sum(tally.assessed for tally in tallies)
 
 
 def judged_calls(tally: Tally, question: Question) -> dict[str, int]:

@@ -16,7 +16,7 @@ from sdx_core.references.question import get_question
 from sdx_core.references.record import Role, TrackRecord
 from sdx_core.references.reference import Caution, Reference, ReferenceKind
 from sdx_core.training import stress
-from sdx_core.training.archive import Changes, Result, changed_calls, identify, score_archive
+from sdx_core.training.archive import Changes, Result, changed_calls, score_archive
 from sdx_core.training.cautions import merge_duplicates
 from sdx_core.training.cohort import is_cell_line
 from sdx_core.training.discrimination import Bin, Paired, Roc, calibration, paired, roc
@@ -193,7 +193,7 @@ def validate(
     is_share = classifier.model.evidence_total != 0 and bool(scored["score"].between(0, 1).all())
     return Dossier(
         question=reference.question,
-        reference=identify(reference),
+        reference=ReferenceId.of(reference),
         classes=classes,
         cutoffs=classifier.cutoffs,
         score_name=classifier.model.score_name,

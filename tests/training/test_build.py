@@ -161,6 +161,14 @@ def test_renamed_copies_are_found_and_become_one_patient():
         ("S00", "S01", "S02", "S19"),
         ("S02", "S19"),
     ]
+    assert len(build(profile, labels).patients) == 20  # so that any of them is recognised in an archive
+
+
+def test_a_training_sample_is_said_to_be_one_under_any_name():
+    own, (new, _) = training()[0], draw({CIC: 1}, seed=1)
+    values = pd.DataFrame({"renamed": own.values.iloc[0] * 2, "new": new.values.iloc[0]}).T
+    renamed, fresh = assess(replace(own, values=values), "round-cell", reference())
+    assert ("own cohort" in " ".join(renamed.hints), fresh.hints) == (True, ())
 
 
 def test_batch_is_a_warning_only_where_it_follows_the_diagnosis():

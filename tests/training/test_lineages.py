@@ -48,3 +48,19 @@ def test_a_reference_that_never_saw_a_carcinosarcoma_turns_most_away():
     assert calls() <= len(mimics.samples) / 4
     assert calls(screen=None) >= 30
     assert "no mimics" in str(assess(mimics, "uterine", reference)[0].track_record[-1])
+
+    # Given a perfect record, a tumour without smooth muscle still only leans, and one with it is supported.
+    perfect = [
+        tally.model_copy(update={"calls": {tally.group: tally.patients}, "unlike": 0})
+        for tally in reference.record.tallies
+    ]
+    earned = reference.model_copy(
+        update={
+            "record": reference.record.model_copy(update={"tallies": perfect}),
+            "classifier": reference.classifier.model_copy(update={"guards": ()}),
+        }
+    )
+    called = [result for result in assess(mimics, "uterine", earned) if result.call]
+    assert {result.outcome for result in called} == {"leans"}
+    assert all("Smooth muscle markers are not on" in " ".join(result.reasons) for result in called)
+    assert "supports" in {result.outcome for result in assess(profile, "uterine", earned)}

@@ -1,7 +1,6 @@
 """The references at hand: those built in, and the user's own with their defaults."""
 
 import re
-from functools import lru_cache
 from pathlib import Path
 
 from sdx_core.errors import SdxError
@@ -13,6 +12,7 @@ from sdx_core.references.question import questions
 from sdx_core.references.reference import Reference, ReferenceKind
 
 BUILT_IN = ASSETS / "references"
+_loaded: dict[Path, tuple[int, Reference]] = {}
 
 
 def built_in_references(question_id: str) -> tuple[Reference, ...]:
@@ -48,6 +48,7 @@ def remove_local(sha256: str) -> None:
                 marker.unlink()
     if path := _local_path(sha256):
         path.unlink()
+        _loaded.pop(path, None)
 
 
 def set_default(reference: Reference) -> None:
@@ -135,9 +136,9 @@ def _local_path(sha256: str) -> Path | None:
 
 
 def _load(path: Path) -> Reference:
-    return _load_version(path, path.stat().st_mtime_ns if path.exists() else 0)
-
-
-@lru_cache(maxsize=48)
-def _load_version(path: Path, modified: int) -> Reference:
-    return load_reference(path)
+    """Read again only if the file has changed. One copy of each is kept."""
+    modified = path.stat().st_mtime_ns if path.exists() else 0
+    kept = _loaded.get(path)
+    if kept is None or kept[0] != modified:
+        kept = _loaded[path] = (modified, load_reference(path))
+    return kept[1]

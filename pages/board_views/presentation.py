@@ -14,6 +14,7 @@ from sdx_core.report.masking import masked
 from sdx_core.store import cases
 from sdx_core.store.boards import Board
 from sdx_core.store.versions import Version
+from sdx_core.wording import plural
 
 RESULT = "Result"
 _VIEWS = ("Markers", "Heatmap", "PCA", "Drivers")
@@ -32,6 +33,9 @@ def present(board: Board, index: int) -> None:
         ):
             index = _step(board, index)
             st.html(f"<b>{index + 1} of {len(board.cases)}</b>", width="content")
+            if board.damaged:
+                left_out = f"{plural(len(board.damaged), 'damaged case')} left out"
+                st.html(f'<span class="sdx-tag sdx-board-conflict">{left_out}</span>', width="content")
             st.space("stretch")
             version, record = board.cases[index], board.cases[index].record
             view, gene = _look(version)

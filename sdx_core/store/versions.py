@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 
 from sdx_core.errors import SdxError
 from sdx_core.report.case import Record, sha256
@@ -47,17 +48,16 @@ def of_case(db: sqlite3.Connection, case_id: str) -> list[Version]:
 
 
 def of_board(db: sqlite3.Connection, board_id: str) -> tuple[Version, ...]:
-    """The latest of each case, in the board's order, without any that is damaged."""
+    """The latest of each case, in the board's order, without any that has a damaged version."""
     rows = db.execute(
-        """SELECT record, board_id, reference, seal FROM cases JOIN versions ON case_id = id
-           WHERE board_id = ? AND number = (SELECT max(number) FROM versions WHERE case_id = id)
-           ORDER BY position""",
+        """SELECT id, record, board_id, reference, seal FROM cases JOIN versions ON case_id = id
+           WHERE board_id = ? ORDER BY position, id, number""",
         (board_id,),
     ).fetchall()
     sound = []
-    for row in rows:
+    for _, history in groupby(rows, lambda row: row[0]):
         with suppress(SdxError):
-            sound.append(parse(*row))
+            sound.append([parse(*row[1:]) for row in history][-1])
     return tuple(sound)
 
 

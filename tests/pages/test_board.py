@@ -90,12 +90,25 @@ def test_a_damaged_case_is_named_and_does_not_bar_its_board(board):
     (third,) = cases.add_cases(board.id, [toy.case("Moreau-19")], "ana")
     bad, second = (version.case_id for version in board.cases)
     sql(f"UPDATE versions SET record = '{{' WHERE case_id = '{bad}'")
-    assert not open_page(board=board.id, mode="present").error
+    room = open_page(board=board.id, mode="present")
+    assert not room.error
+    assert any("1 damaged case left out" in item.proto.body for item in room.get("html"))
     assert bad in open_page(board=board.id, case=bad, mode="present").error[0].value
     app = checked(open_page().button(f"move-Down-{second}").click().run())
     assert [bad in error.value for error in app.error] == [True]
     assert not checked(labelled(app.button, "Delete them for good").click().run()).error
     assert sql("SELECT id FROM cases ORDER BY position") == [(third,), (second,)]
+
+
+def test_a_case_whose_earlier_version_is_damaged_can_be_deleted_alone(board):
+    bad, other = board.cases
+    cases.amend(cases.finalise(bad, "A. Signer", "ana"), "New FISH result", "ana")
+    sql("DROP TRIGGER final_never_changes")
+    sql(f"UPDATE versions SET record = '{{' WHERE case_id = '{bad.case_id}' AND number = 1")
+    app = open_page()
+    assert bad.case_id in app.error[0].value
+    assert not checked(labelled(app.button, "Delete them for good").click().run()).error
+    assert sql("SELECT id FROM cases") == [(other.case_id,)]
 
 
 def test_an_accession_in_the_name_of_a_test_is_hidden_in_the_room(board):

@@ -11,12 +11,12 @@ from pages.widgets.result import OUTCOME_NAMES, show_panel, show_result
 from pages.widgets.robustness import show_robustness
 from pages.widgets.session import Case, remembered, set_current_case
 from pages.widgets.shell import scroll_to_top
+from pages.widgets.table import offer_table
 from pages.widgets.text import escape, plain_errors
 from pages.widgets.upload import expression_upload
 from pages.widgets.welcome import show_questions, show_welcome
 from sdx_core.assessment.assess import assess
 from sdx_core.references.reference import ReferenceKind
-from sdx_core.spreadsheet import to_csv
 
 
 def open_case() -> Case | None:
@@ -82,8 +82,7 @@ def show_all_samples(case: Case) -> None:
     st.dataframe(
         table, hide_index=True, column_config={"Score": st.column_config.NumberColumn(format="%.2f")}
     )
-    data = to_csv(table, simulated=case.assessment.simulated)
-    st.download_button("Save as CSV", data, "samples.csv", "text/csv", on_click="ignore", type="tertiary")
+    offer_table(table, "samples", case.assessment.simulated, "Save as CSV")
 
 
 @st.fragment

@@ -16,7 +16,7 @@ from sdx_core.report.details import LABELS, MAX_LINE, Details
 from sdx_core.report.example_board import EXAMPLE_TITLE, example_cases
 from sdx_core.store import boards, cases
 from sdx_core.store.boards import Board
-from sdx_core.wording import some
+from sdx_core.wording import plural, some
 
 MAX_AT_ONCE = 48
 
@@ -52,7 +52,7 @@ def show_intake(board: Board, user: str) -> None:
     usual = _ask_question("Question for all", f"{key}-question", None)
     with st.form(f"{key}-form", border=False, enter_to_submit=False):
         rows = [_ask_row(label, *samples[label], usual, list(uploaded.fusions), key) for label in chosen]
-        label = f"Save {len(rows)} case{'s' * (len(rows) > 1)} to the board"
+        label = f"Save {plural(len(rows), 'case')} to the board"
         with plain_errors():
             if st.form_submit_button(label, type="primary"):
                 cases.add_cases(board.id, _drafts(board, rows, uploaded), user)

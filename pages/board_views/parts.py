@@ -10,6 +10,7 @@ from pages.widgets.text import show_error
 from sdx_core.errors import SdxError
 from sdx_core.report.ancillary import Bearing, Comparison
 from sdx_core.report.case import Record
+from sdx_core.wording import plural
 
 _BEARINGS = {Bearing.CONFLICTS: "Conflicts", Bearing.AGREES: "Agrees", Bearing.NEUTRAL: ""}
 
@@ -32,7 +33,7 @@ def tags(record: Record) -> str:
     conflicts = len(record.conflicts)
     shown = {
         "sdx-simulated": "Simulated data" if record.assessment.simulated else "",
-        "sdx-board-conflict": f"{conflicts} conflict{'s' * (conflicts > 1)}" if conflicts else "",
+        "sdx-board-conflict": plural(conflicts, "conflict") if conflicts else "",
         "sdx-board-final" if record.sign_off else "sdx-board-draft": record.status,
     }
     return "".join(f'<span class="sdx-tag {tone}">{text}</span>' for tone, text in shown.items() if text)

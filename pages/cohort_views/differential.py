@@ -3,9 +3,10 @@
 import streamlit as st
 
 from pages.cohort_views.genes import show_dots
-from pages.cohort_views.parts import COLUMNS, offer_table
+from pages.cohort_views.parts import COLUMNS
 from pages.cohort_views.workspace import Workspace, picked
 from pages.widgets.figure import show_figure
+from pages.widgets.table import offer_table
 from pages.widgets.text import escape
 from sdx_core.explore.differential import Differential, compare_dataset
 from sdx_core.figures.cohort_results import volcano_figure

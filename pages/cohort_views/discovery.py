@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages.cohort_views.parts import offer_table
 from pages.cohort_views.samples import offer_builder
 from pages.cohort_views.workspace import Workspace
 from pages.widgets.figure import show_figure
+from pages.widgets.table import offer_table
 from pages.widgets.text import escape
 from sdx_core.errors import SdxError
 from sdx_core.explore.dataset import group_columns

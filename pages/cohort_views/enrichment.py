@@ -6,9 +6,10 @@ import numpy as np
 import streamlit as st
 
 from pages.cohort_views.differential import choose_comparison
-from pages.cohort_views.parts import COLUMNS, PASTED, held_files, offer_table, typed_features
+from pages.cohort_views.parts import COLUMNS, PASTED, held_files, typed_features
 from pages.cohort_views.workspace import Workspace
 from pages.widgets.figure import show_figure
+from pages.widgets.table import offer_table
 from pages.widgets.text import escape
 from sdx_core.errors import SdxError
 from sdx_core.explore import gene_sets, mirsea

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from pages.cohort_views.parts import COLUMNS, held_files, offer_table, show_heading
+from pages.cohort_views.parts import COLUMNS, held_files, show_heading
 from pages.widgets.figure import show_figure
 from pages.widgets.session import remembered
+from pages.widgets.table import offer_table
 from pages.widgets.text import escape
 from pages.widgets.upload import label_upload
 from sdx_core.explore.dataset import MIN_SAMPLES

@@ -3,7 +3,6 @@
 import html
 from collections.abc import Sequence
 
-import pandas as pd
 import streamlit as st
 
 from pages.cohort_views.workspace import Workspace
@@ -12,7 +11,6 @@ from pages.widgets.upload import drop_zone, file_row
 from sdx_core.explore.dataset import predictors
 from sdx_core.explore.selection import find_features
 from sdx_core.readers import Upload
-from sdx_core.spreadsheet import to_csv
 from sdx_core.wording import some
 
 VARIABLE, PREDICTORS, PASTED = "Most variable", "Top predictors", "Pasted list"
@@ -83,18 +81,3 @@ def choose_features(work: Workspace, name: str, counts: Sequence[int], default: 
         return tuple(typed_features(work, text, work.levels.columns))
     count = st.select_slider("At most", counts, default, **work.widget(f"{name}-count"))
     return tuple(lists[source][:count])
-
-
-def offer_table(
-    table: pd.DataFrame, name: str, simulated: bool, label: str = "Save the table as CSV"
-) -> None:
-    st.download_button(
-        label,
-        lambda: to_csv(table, simulated=simulated),
-        f"{'simulated-' * simulated}{name}.csv",
-        "text/csv",
-        key=f"table-{name}",
-        on_click="ignore",
-        icon=":material/download:",
-        type="tertiary",
-    )

@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from pages.cohort_views.parts import offer_table
 from pages.cohort_views.workspace import Workspace
+from pages.widgets.table import offer_table
 from pages.widgets.text import escape, plain_errors
 from pages.widgets.upload import label_upload
 from sdx_core.explore.dataset import calls, tidy

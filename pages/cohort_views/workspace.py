@@ -9,7 +9,7 @@ from uuid import uuid4
 import pandas as pd
 import streamlit as st
 
-from pages.widgets.session import current_case, remembered
+from pages.widgets.session import current_case, kept, remembered
 from pages.widgets.text import escape
 from sdx_core.errors import SdxError
 from sdx_core.explore.case import Visitor, visit
@@ -76,11 +76,7 @@ class Workspace:
 
     def once(self, name: str, settings: Hashable, compute: Callable[[], T], *, keep: int = 4) -> T:
         """`compute()`, kept for the last few settings and sets of samples."""
-        kept, key = self._work.setdefault(name, {}), (self.focus, settings)
-        kept[key] = kept.pop(key) if key in kept else compute()
-        while len(kept) > keep:
-            del kept[next(iter(kept))]
-        return kept[key]
+        return kept(self._work.setdefault(name, {}), (self.focus, settings), compute, keep)
 
     def is_done(self, name: str, settings: Hashable) -> bool:
         return (self.focus, settings) in self._work.get(name, {})

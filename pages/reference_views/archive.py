@@ -6,6 +6,7 @@ import streamlit as st
 from pages.reference_views import parts
 from pages.widgets.figure import show_figure
 from pages.widgets.session import remembered
+from pages.widgets.table import offer_table
 from pages.widgets.text import escape, plain_errors
 from pages.widgets.upload import expression_upload, label_upload
 from sdx_core.figures import validation as figures
@@ -18,7 +19,6 @@ from sdx_core.report.dossier import dossier_pdf
 from sdx_core.report.dossier_tables import Table, changes_table, dossier_tables, headline, named
 from sdx_core.report.reference_tables import screen_tables
 from sdx_core.simulate.cohorts import ROUTINE, simulated_cohort
-from sdx_core.spreadsheet import to_csv
 from sdx_core.training.archive import changed_calls, screen_archive
 from sdx_core.training.labels import apply_mapping
 from sdx_core.training.performance import class_performance
@@ -49,13 +49,6 @@ def _inputs(reference: Reference) -> tuple[Profile | None, pd.DataFrame | None]:
     return profile, labels
 
 
-def _csv_button(label: str, table: pd.DataFrame, name: str, simulated: bool = False) -> None:
-    file = f"{'simulated-' * simulated}{name}.csv"
-    st.download_button(
-        label, lambda: to_csv(table, simulated=simulated), file, icon=":material/download:", on_click="ignore"
-    )
-
-
 def _screen(reference: Reference, profile: Profile, question: Question) -> None:
     classes, simulated = reference.classifier.model.classes, profile.simulated
     label = st.selectbox("Look for", classes, format_func=lambda label: named(question, label), width=420)
@@ -83,7 +76,7 @@ def _screen(reference: Reference, profile: Profile, question: Question) -> None:
     parts.show_table(candidates)
     if marker_only.rows:
         parts.show_table(marker_only)
-    _csv_button("Every sample's result", screen.table, "screen", simulated)
+    offer_table(screen.table, "screen", simulated, "Every sample's result")
     if min(screen.predictors.shape) > 2:
         parts.section(
             "Top predictors", "Mean-centred levels. A true candidate clusters with the reference's own cases."
@@ -177,7 +170,8 @@ def _dossier(
             icon=":material/download:",
             on_click="ignore",
         )
-        _csv_button("Every sample's result", pd.DataFrame(map(dict, dossier.cases)), "validation")
+        results = pd.DataFrame(map(dict, dossier.cases))
+        offer_table(results, "validation", label="Every sample's result", type="secondary")
     parts.show_cautions(dossier.cautions)
     parts.show_headline(headline(dossier.totals))
     for name, table in dossier_tables(dossier).items():
@@ -218,10 +212,6 @@ def show(question: Question) -> None:
                 changes = remembered("changes", key, lambda: changed_calls(earlier, reference, profile))
                 table = changes_table(changes, question)
                 parts.show_table(table)
-                _csv_button(
-                    "Calls that change",
-                    pd.DataFrame(table.rows, columns=table.header),
-                    "changes",
-                    profile.simulated,
-                )
+                rows = pd.DataFrame(table.rows, columns=table.header)
+                offer_table(rows, "changes", profile.simulated, "Calls that change")
         _screen(reference, profile, question)

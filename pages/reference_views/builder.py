@@ -7,6 +7,7 @@ from pages.reference_views import parts
 from pages.reference_views.library import open_reference, record_action
 from pages.widgets.figure import show_figure
 from pages.widgets.session import remembered
+from pages.widgets.table import offer_table
 from pages.widgets.text import escape, plain_errors
 from pages.widgets.upload import expression_upload, label_upload
 from sdx_core import readers
@@ -23,7 +24,6 @@ from sdx_core.references.record import Role
 from sdx_core.references.reference import Reference
 from sdx_core.report.reference_tables import comparison_table
 from sdx_core.simulate.cohorts import CURATED, simulated_cohort
-from sdx_core.spreadsheet import to_csv
 from sdx_core.training.build import BuildOptions
 from sdx_core.training.cohort import TrainingCohort, prepare_cohort
 from sdx_core.training.compare import Comparison
@@ -70,14 +70,7 @@ def _inputs(question: Question) -> tuple[Profile, pd.DataFrame] | None:
         labels = label_upload("build-labels", profile.samples if profile else [])
         if profile and labels is None:
             blank = pd.DataFrame({"sample": profile.samples, "diagnosis": "", "patient": "", "batch": ""})
-            st.download_button(
-                "A sheet to fill in",
-                lambda: to_csv(blank),
-                "labels.csv",
-                type="tertiary",
-                icon=":material/download:",
-                on_click="ignore",
-            )
+            offer_table(blank, "labels", label="A sheet to fill in")
     return (profile, labels) if profile and labels is not None else None
 
 

@@ -1,6 +1,5 @@
 """The references at hand: their track records, the default, import, export and deletion."""
 
-import re
 from html import escape as html
 
 import streamlit as st
@@ -23,7 +22,7 @@ from sdx_core.report.reference_tables import earned
 from sdx_core.store.log import note
 from sdx_core.training.build import without_samples
 from sdx_core.training.performance import class_performance, totals
-from sdx_core.wording import plural
+from sdx_core.wording import plural, slug
 
 NEWS = "references-news"
 
@@ -71,7 +70,7 @@ def _delete(reference: Reference) -> None:
 
 
 def _downloads(reference: Reference) -> None:
-    stem = re.sub(r"[^a-z0-9]+", "-", f"{reference.question} {reference.name}".lower()).strip("-")[:80]
+    stem = slug(f"{reference.question} {reference.name}")[:80]
     st.download_button(
         "Without per-sample values",
         lambda: to_bytes(without_samples(reference)),

@@ -1,14 +1,14 @@
 """A figure with its downloads."""
 
-import re
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from pages.widgets.table import file_name, offer_table
 from sdx_core.figures.style import is_simulated
-from sdx_core.spreadsheet import to_csv
+from sdx_core.wording import slug
 
 
 def show_figure(figure: go.Figure, data: pd.DataFrame, name: str, *, key: str = "", **chart: Any) -> Any:
@@ -18,9 +18,7 @@ def show_figure(figure: go.Figure, data: pd.DataFrame, name: str, *, key: str = 
     other options, and the result, are those of `st.plotly_chart`.
     """
     simulated = is_simulated(figure)
-    slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
-    file = f"simulated-{slug}" if simulated else slug
-    key = key or slug
+    file, key = file_name(slug(name), simulated), key or slug(name)
     config = {"displayModeBar": "hover" if "on_select" in chart else False, "showTips": False}
     with st.container(key=f"figure-{key}", gap=None):
         event = st.plotly_chart(figure, theme=None, key=f"chart-{key}", config=config, alt=name, **chart)
@@ -30,13 +28,5 @@ def show_figure(figure: go.Figure, data: pd.DataFrame, name: str, *, key: str = 
                 for kind in ("svg", "png")
             )
             st.html(f'<div class="sdx-save"><span>Save as</span>{buttons}</div>', width="content")
-            st.download_button(
-                "CSV",
-                lambda: to_csv(data, simulated=simulated),
-                f"{file}.csv",
-                "text/csv",
-                key=f"data-{key}",
-                on_click="ignore",
-                type="tertiary",
-            )
+            offer_table(data, slug(name), simulated, "CSV", key=f"data-{key}", icon=None)
     return event

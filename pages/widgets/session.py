@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
@@ -42,7 +42,10 @@ def set_current_case(case: Case | None) -> None:
 
 def remembered(name: str, key: Hashable, compute: Callable[[], T], *, keep: int = 1) -> T:
     """`compute()`, kept under `name` for the last `keep` keys. Unlike `st.cache_data`, it copies nothing."""
-    cache = st.session_state.setdefault(f"remembered-{name}", {})
+    return kept(st.session_state.setdefault(f"remembered-{name}", {}), key, compute, keep)
+
+
+def kept(cache: dict[Hashable, Any], key: Hashable, compute: Callable[[], T], keep: int) -> T:
     cache[key] = cache.pop(key) if key in cache else compute()
     while len(cache) > keep:
         del cache[next(iter(cache))]

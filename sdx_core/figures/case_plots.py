@@ -17,6 +17,7 @@ from sdx_core.figures.style import (
     MUTED,
     OTHER,
     Mark,
+    cutoff_line,
     marks,
     new_figure,
     plain,
@@ -28,7 +29,6 @@ from sdx_core.references.reference import Reference
 
 HEATMAP_RANGE = 4  # log2, either side of the median
 MAX_DRIVERS = 15
-_DASHES = {"color": MUTED, "width": 1, "dash": "4px,3px"}
 
 
 def scatter_figure(
@@ -67,9 +67,7 @@ def scatter_figure(
         label = {"mode": "markers+text", "text": [f"<b>{THIS_CASE}</b>"], "textposition": "top center"}
         on_top = {"legendrank": 0, "cliponaxis": False, "textfont": {"shadow": "auto"}}
         traces.append(_dots(case, CASE, 22, THIS_CASE) | label | on_top)
-    across = {"type": "line", "line": _DASHES}
-    shapes = [across | {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1} for x in x_cutoffs]
-    shapes += [across | {"y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1} for y in y_cutoffs]
+    shapes = [*map(cutoff_line, x_cutoffs), *(cutoff_line(y, "y") for y in y_cutoffs)]
     return new_figure(
         traces,
         simulated=simulated,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from sdx_core.figures.strips import THIS_CASE, Lane, Spread, Strip
+from sdx_core.figures.strips import THIS_CASE, Lane, Spread, Strip, jitter
 from sdx_core.figures.style import (
     CASE,
     GREY_ZONE,
@@ -22,8 +22,8 @@ from sdx_core.figures.style import (
     translucent,
     unchecked_figure,
 )
+from sdx_core.wording import shortened
 
-_GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples scatter points evenly, and the same way every time
 _CASE_ROW = -0.95
 
 
@@ -81,7 +81,7 @@ def _value_axis(strip: Strip) -> dict[str, Any]:
 def _lane_axis(strip: Strip, width: int, lines: int) -> dict[str, Any]:
     def label(text: str) -> str:
         if lines == 1:
-            return plain(text if len(text) <= width else f"{text[: width - 1]}…")
+            return plain(shortened(text, width))
         return "<br>".join(map(plain, textwrap.wrap(text, width, max_lines=lines, placeholder="…")))
 
     ticks = {float(row): label(lane.label) for row, lane in enumerate(strip.lanes)}
@@ -159,9 +159,7 @@ def _cohort_traces(strip: Strip, axis: str) -> list[dict[str, Any]]:
         for place, spread in enumerate(lane.spreads):
             group = plain(spread.group)
             if spread.names is not None:
-                offsets = middle + depth * (
-                    (np.arange(len(spread.values)) * _GOLDEN + 0.5 + place / 7) % 1 - 0.5
-                )
+                offsets = middle + depth * jitter(len(spread.values), place)
                 names = plain("\0".join(spread.names)).split("\0")  # one call is far quicker than one each
                 labels = (f"{group}<br>{name}" for name in names)
                 dots[spread.mark] += zip(

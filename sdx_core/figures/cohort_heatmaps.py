@@ -8,9 +8,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sdx_core.explore.heatmap import Heatmap, branches
-from sdx_core.figures.cohort_samples import SEQUENTIAL, Colouring, label_axis, shortened
+from sdx_core.figures.cohort_samples import SEQUENTIAL, Colouring, label_axis
 from sdx_core.figures.strips import THIS_CASE, capitalised
 from sdx_core.figures.style import ACCENT, DIVERGING, INK, MUTED, new_figure, plain
+from sdx_core.wording import shortened
 
 MAX_NAMED_FEATURES, MAX_NAMED_SAMPLES = 110, 60
 _BAR, _TREE, _GAP = 16, 70, 4  # pixels

@@ -8,8 +8,9 @@ import plotly.graph_objects as go
 
 from sdx_core.explore.loh import WINDOW, Genotypes, Loh, State
 from sdx_core.figures.cohort_heatmaps import legend_key, stepped
-from sdx_core.figures.cohort_samples import label_axis, shortened
+from sdx_core.figures.cohort_samples import label_axis
 from sdx_core.figures.style import ACCENT, INK, MUTED, new_figure, plain, translucent
+from sdx_core.wording import shortened
 
 MAX_SNPS = 8000  # drawn
 _MEGABASES = WINDOW // 10**6

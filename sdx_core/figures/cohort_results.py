@@ -10,9 +10,20 @@ import plotly.graph_objects as go
 from sdx_core.explore.differential import Differential
 from sdx_core.explore.metacluster import SIGNATURE
 from sdx_core.explore.survival import Survival
-from sdx_core.figures.cohort_samples import label_axis, shortened
+from sdx_core.figures.cohort_samples import label_axis
 from sdx_core.figures.strips import capitalised
-from sdx_core.figures.style import ACCENT, INK, MUTED, OTHER, Mark, new_figure, plain, translucent
+from sdx_core.figures.style import (
+    ACCENT,
+    INK,
+    MUTED,
+    OTHER,
+    Mark,
+    cutoff_line,
+    new_figure,
+    plain,
+    translucent,
+)
+from sdx_core.wording import shortened
 
 NAMED = 6  # genes on each side
 _GRID = (300, 200)  # of the volcano plot: one point is drawn in each cell
@@ -170,14 +181,13 @@ def frequency_figure(frequency: pd.Series, *, simulated: bool) -> go.Figure:
         "hovertext": [plain(gene) for gene in frequency.index],
         "hovertemplate": "%{hovertext}: %{y}<extra></extra>",
     }
-    line = {"type": "line", "line": {"color": MUTED, "width": 1, "dash": "4px,3px"}}
     return new_figure(
         [dots],
         simulated=simulated,
         height=300,
         xaxis={"title": {"text": "Genes, the most used first"}},
         yaxis={"title": {"text": "Runs that used it"}, "tickformat": ".0%", "range": [-0.03, 1.05]},
-        shapes=[line | {"xref": "paper", "x0": 0, "x1": 1, "y0": SIGNATURE, "y1": SIGNATURE}],
+        shapes=[cutoff_line(SIGNATURE, "y")],
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sdx_core.explore.dataset import measure
-from sdx_core.figures.strips import THIS_CASE, capitalised
+from sdx_core.figures.strips import THIS_CASE, capitalised, jitter
 from sdx_core.figures.style import (
     ACCENT,
     CASE,
@@ -22,12 +22,12 @@ from sdx_core.figures.style import (
     plain,
     translucent,
 )
+from sdx_core.wording import shortened
 
 UNKNOWN = "not given"
 MAX_GROUPS = 30  # the rest are pooled
 MAX_COLOURS = 11
 SEQUENTIAL = "Viridis"
-_GOLDEN = (5**0.5 - 1) / 2  # its multiples scatter points evenly, and the same way every time
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,7 @@ def dot_figure(
             values, mark = levels.loc[labels == label, feature].dropna(), colours.marks[label]
             if values.empty:
                 continue
-            across = lane + 0.56 * ((np.arange(len(values)) * _GOLDEN + 0.5) % 1 - 0.5)
+            across = lane + 0.56 * jitter(len(values))
             hover = "%{hovertext}: %{x:.2f}<extra></extra>"
             traces.append(
                 _dots(values, across, mark, selected, 3 * len(levels))
@@ -198,11 +198,6 @@ def label_axis(names: Mapping[Any, str]) -> dict[str, Any]:
         "ticks": "",
         "ticklabelstandoff": 4,
     }
-
-
-def shortened(name: object, most: int = 40) -> str:
-    text = str(name)
-    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def _dots(x: pd.Series, y: Any, mark: Mark, selected: Collection[str], crowd: int) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from sdx_core.references.reference import Reference
 THIS_CASE = "This case"
 MAX_CLASS_LANES = 4
 MAX_COLOURED_GROUPS = 11
+_GOLDEN = (math.sqrt(5) - 1) / 2
 _CROWD = 300  # so large a group of mimics is the background of a plot
 _POOLED = {Role.MIMIC: "Other diagnoses", Role.NORMAL: "Normal tissue", Role.CELL_LINE: "Cell lines"}
 
@@ -78,6 +79,11 @@ class Strip:
                 items = zip(spread.names or quantiles, spread.values.tolist(), strict=False)
                 rows += [(measure, spread.group, name, value) for name, value in items]
         return pd.DataFrame(rows, columns=["measure", "group", "item", "value"]).dropna()
+
+
+def jitter(count: int, place: int = 0) -> np.ndarray:
+    """Even offsets within a half either way: the same every time, and other ones for each `place`."""
+    return (np.arange(count) * _GOLDEN + 0.5 + place / 7) % 1 - 0.5
 
 
 def capitalised(label: str) -> str:

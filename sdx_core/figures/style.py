@@ -94,6 +94,12 @@ def plain(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%&#123;")
 
 
+def cutoff_line(value: float, axis: str = "x") -> dict[str, Any]:
+    other = "y" if axis == "x" else "x"
+    place = {f"{axis}0": value, f"{axis}1": value, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
+    return {"type": "line", "line": {"color": INK, "width": 1, "dash": "4px,3px"}} | place
+
+
 def room_for(labels: Iterable[str], size: float) -> int:
     """A margin that these labels should fit. Plotly widens one that is too narrow, but by drawing twice."""
     lines = (

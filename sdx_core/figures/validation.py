@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from sdx_core.figures.cohort_samples import shortened
 from sdx_core.figures.strips import capitalised
-from sdx_core.figures.style import ACCENT, INK, LINE, MUTED, Mark, marks, new_figure, plain
+from sdx_core.figures.style import ACCENT, LINE, MUTED, Mark, cutoff_line, marks, new_figure, plain
 from sdx_core.references.question import get_question
 from sdx_core.references.record import Proportion
 from sdx_core.references.reference import Reference
@@ -18,6 +17,7 @@ from sdx_core.training.discrimination import Roc
 from sdx_core.training.performance import totals
 from sdx_core.training.stress import Loss, Series
 from sdx_core.training.validation import Dossier
+from sdx_core.wording import shortened
 
 Drawn = tuple[Figure, pd.DataFrame]
 
@@ -36,12 +36,6 @@ _FATES = {
 
 def titled(text: str, **axis: Any) -> dict[str, Any]:
     return {"title": {"text": plain(text)}} | axis
-
-
-def cutoff_line(value: float, axis: str = "x") -> dict[str, Any]:
-    other = "y" if axis == "x" else "x"
-    place = {f"{axis}0": value, f"{axis}1": value, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
-    return {"type": "line", "line": {"color": INK, "width": 1, "dash": "4px,3px"}} | place
 
 
 def _share_axis(text: str) -> dict[str, Any]:

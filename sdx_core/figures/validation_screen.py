@@ -7,8 +7,8 @@ from sdx_core.explore.heatmap import cluster_heatmap
 from sdx_core.figures.cohort_heatmaps import heatmap_figure
 from sdx_core.figures.cohort_samples import Colouring, scatter_figure
 from sdx_core.figures.strips import capitalised, class_marks
-from sdx_core.figures.style import INK, OTHER, Mark, new_figure, plain
-from sdx_core.figures.validation import LEGEND_BELOW, Drawn, cutoff_line, titled
+from sdx_core.figures.style import INK, OTHER, Mark, cutoff_line, new_figure, plain
+from sdx_core.figures.validation import LEGEND_BELOW, Drawn, titled
 from sdx_core.references.question import get_question
 from sdx_core.references.reference import Reference
 from sdx_core.training.archive import CANDIDATE, MARKER_ONLY, REST, Screen

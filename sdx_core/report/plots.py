@@ -3,15 +3,13 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
-from sdx_core.figures.strips import THIS_CASE, Lane, Spread, Strip, capitalised, group_marks
+from sdx_core.figures.strips import THIS_CASE, Lane, Spread, Strip, capitalised, group_marks, jitter
 from sdx_core.figures.style import CASE, INK, MUTED, OTHER
 from sdx_core.references.reference import Reference
 from sdx_core.report.chart import RULE, SHADE, TEXT_SIZE, Axis, Chart, swatch, text_width
 
-_GOLDEN = (math.sqrt(5) - 1) / 2
 _MAX_BOXES = 3  # more groups than this in one lane get only lines
 _CASE_ROW = 1.0  # lanes go down from 0
 
@@ -74,7 +72,7 @@ def _draw_cohort(chart: Chart, lane: Lane, row: float, depth: float) -> None:
             half = 0.42 * thickness if len(lane.spreads) <= _MAX_BOXES else 0
             _draw_quantiles(chart, spread, row + depth / 2 - thickness * (place + 0.5), half)
         else:
-            offsets = 0.85 * depth * ((np.arange(len(spread.values)) * _GOLDEN + 0.5 + place / 7) % 1 - 0.5)
+            offsets = 0.85 * depth * jitter(len(spread.values), place)
             size = 1.1 if spread.mark == OTHER else 1.5
             chart.points(spread.values.tolist(), (row + offsets).tolist(), *spread.mark, size)
 

@@ -75,7 +75,12 @@ def _look(version: Version) -> tuple[str, str]:
     view, gene = place.get("view") if place.get("view") in _VIEWS else RESULT, place.get("gene")
     # New widgets for each new look: they give up the keyboard, so the arrow keys go on working.
     key = f"{version.case_id}-{view}-{gene}"
-    chosen = st.segmented_control(
+
+    def ask(name: str) -> None:
+        if wanted := (st.session_state[f"{name}-{key}"] or "").strip():
+            place.go(version.board_id, version.case_id, place.PRESENT, **{name: wanted})
+
+    st.segmented_control(
         "View",
         [RESULT, *_VIEWS],
         default=None if gene else view,
@@ -83,8 +88,10 @@ def _look(version: Version) -> tuple[str, str]:
         required=not gene,
         disabled=version.record.assessment.score is None and not gene,
         label_visibility="collapsed",
+        on_change=ask,
+        args=("view",),
     )
-    typed = st.text_input(
+    st.text_input(
         "Plot a gene",
         key=f"gene-{key}",
         placeholder="Plot a gene",
@@ -92,13 +99,9 @@ def _look(version: Version) -> tuple[str, str]:
         max_chars=60,
         label_visibility="collapsed",
         width=150,
-    ).strip()
-    if typed and typed != gene:
-        place.go(version.board_id, version.case_id, place.PRESENT, gene=typed)
-        st.rerun()
-    if chosen and (gene or chosen != view):
-        place.go(version.board_id, version.case_id, place.PRESENT, view=chosen)
-        st.rerun()
+        on_change=ask,
+        args=("gene",),
+    )
     return view, gene
 
 

@@ -20,7 +20,9 @@ from sdx_core.figures.style import (
     cutoff_line,
     marks,
     new_figure,
+    padded,
     plain,
+    quick_figure,
     room_for,
     translucent,
 )
@@ -68,18 +70,22 @@ def scatter_figure(
         on_top = {"legendrank": 0, "cliponaxis": False, "textfont": {"shadow": "auto"}}
         traces.append(_dots(case, CASE, 22, THIS_CASE) | label | on_top)
     shapes = [*map(cutoff_line, x_cutoffs), *(cutoff_line(y, "y") for y in y_cutoffs)]
-    return new_figure(
+    x_range, y_range = (
+        padded(np.concatenate([cutoffs, *(trace[axis] for trace in traces)]))
+        for axis, cutoffs in (("x", x_cutoffs), ("y", y_cutoffs))
+    )
+    return quick_figure(
         traces,
         simulated=simulated,
         height=520,
         margin={
-            "l": 50,
-            "r": 70 + room_for((trace.get("name", "") for trace in traces), 12),
+            "l": 58,
+            "r": 66 + room_for((trace.get("name", "") for trace in traces), 12),
             "t": 36,
-            "b": 44,
+            "b": 50,
         },
-        xaxis={"title": {"text": plain(titles[0])}},
-        yaxis={"title": {"text": plain(titles[1])}},
+        xaxis={"title": {"text": plain(titles[0])}, "range": x_range},
+        yaxis={"title": {"text": plain(titles[1])}, "range": y_range},
         legend={"tracegroupgap": 0, "itemsizing": "trace", "font": {"size": 12}},
         shapes=shapes,
     )
@@ -103,7 +109,8 @@ def _dots(rows: pd.DataFrame, mark: Mark, size: int, name: str) -> dict[str, Any
 def heatmap_figure(table: pd.DataFrame, *, simulated: bool) -> go.Figure:
     """Of `case_data.heatmap_levels`. Widths grow slowly, so that a large group hides no small one."""
     rows = [plain(marker) for marker in table.index]
-    traces, ticks = [], {}
+    traces: list[dict[str, Any]] = []
+    ticks = {}
     left, first = 0.0, 0
     blocks = [
         (group, [sample for _, sample in heads]) for group, heads in groupby(table.columns, lambda h: h[0])
@@ -134,20 +141,27 @@ def heatmap_figure(table: pd.DataFrame, *, simulated: bool) -> go.Figure:
         "y1": 1,
         "line": {"color": INK},
     }
-    return new_figure(
+    return quick_figure(
         traces,
         simulated=simulated,
         height=240 + 17 * len(rows),
+        margin={
+            "l": room_for(rows, 13) + 8,
+            "r": 108,
+            "t": 36,
+            "b": round(0.8 * room_for(ticks.values(), 13)) + 20,
+        },
         xaxis={
             "tickvals": list(ticks),
             "ticktext": list(ticks.values()),
+            "range": [0, traces[-1]["x"][-1]],
             "tickangle": -50,
             "ticklabeloverflow": "allow",
             "showgrid": False,
         },
-        yaxis={"type": "category", "autorange": "reversed", "showgrid": False, "dtick": 1},
+        yaxis={"type": "category", "range": [len(rows) - 0.5, -0.5], "showgrid": False, "dtick": 1},
         coloraxis={
-            "colorscale": list(DIVERGING),
+            "colorscale": [[step / (len(DIVERGING) - 1), colour] for step, colour in enumerate(DIVERGING)],
             "cmin": -HEATMAP_RANGE,
             "cmax": HEATMAP_RANGE,
             "colorbar": {
@@ -168,27 +182,30 @@ def drivers_figure(table: pd.DataFrame, label: str, colour: str, *, simulated: b
     """`table` as `case_data.driver_table` gives it."""
     rows = table.head(MAX_DRIVERS).sort_values("contribution")
     shown = rows["contribution"]
+    names = [f"<b>{plain(marker)}</b> {level}" for marker, level in rows["level"].items()]
     bars = {
         "type": "bar",
         "orientation": "h",
         "x": shown.to_numpy(),
-        "y": [f"<b>{plain(marker)}</b> {level}" for marker, level in rows["level"].items()],
+        "y": names,
         "marker": {"color": [colour if push > 0 else OTHER.colour for push in shown]},
         "texttemplate": "%{x:+.2f}" if shown.abs().max() >= 0.1 else "%{x:+.3f}",
         "textposition": "outside",
         "cliponaxis": False,
         "hovertemplate": "%{y}: %{x:+.3f}<extra></extra>",
     }
-    return new_figure(
+    return quick_figure(
         [bars],
         simulated=simulated,
         height=110 + 26 * len(shown),
+        margin={"l": room_for(names, 13) + 16, "r": 8, "t": 36, "b": 46},
         xaxis={
             "title": {"text": f"← against {plain(label)} · for it →"},
+            "range": padded(np.append(1.15 * shown.to_numpy(), 0)),  # with room for each bar's number
             "zeroline": True,
             "zerolinecolor": INK,
         },
-        yaxis={"type": "category", "ticklabelstandoff": 8},
+        yaxis={"type": "category", "ticklabelstandoff": 8, "range": [-0.5, len(shown) - 0.5]},
         bargap=0.35,
     )
 

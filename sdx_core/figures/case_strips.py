@@ -18,20 +18,22 @@ from sdx_core.figures.style import (
     OTHER,
     Mark,
     plain,
+    quick_figure,
     room_for,
     translucent,
-    unchecked_figure,
 )
 from sdx_core.wording import shortened
 
 _CASE_ROW = -0.95
+# Dots that share a cell of about two pixels hide each other, so only one is drawn.
+_CELLS, _CELL_HEIGHT = 200, 0.08
 
 
 def strip_figure(strip: Strip, *, simulated: bool, height: int) -> go.Figure:
     """One strip, for the first screen."""
-    traces, shapes, notes = _draw(strip, "x")
+    traces, shapes, notes = _draw(strip, "x", _CELLS)
     lanes = _lane_axis(strip, width=35 if strip.shared else 24, lines=1 if strip.shared else 2)
-    return unchecked_figure(
+    return quick_figure(
         traces,
         simulated=simulated,
         height=height,
@@ -51,7 +53,7 @@ def marker_figure(strips: Sequence[Strip], *, simulated: bool, columns: int = 1)
     axes = {}
     for index, strip in enumerate(strips):
         suffix = str(index + 1) if index else ""
-        drawn = _draw(strip, f"x{suffix}")
+        drawn = _draw(strip, f"x{suffix}", 2 * _CELLS // columns)
         traces += drawn[0]
         shapes += drawn[1]
         title = f"<b>{plain(strip.title)}</b>"
@@ -60,12 +62,12 @@ def marker_figure(strips: Sequence[Strip], *, simulated: bool, columns: int = 1)
         axes[f"xaxis{suffix}"] = _value_axis(strip) | {"domain": domain, "anchor": "y"}
     lanes, middle = _lane_axis(strips[0], width=42, lines=1), len(strips) / columns / 2
     notes.append(_note(plain(strips[0].axis), middle, 0, "paper", "paper", yanchor="top", yshift=-22))
-    return unchecked_figure(
+    return quick_figure(
         traces,
         simulated=simulated,
         height=115 + (22 if len(strips[0].lanes) > 10 else 30) * len(strips[0].lanes),
         showlegend=False,
-        margin={"l": room_for(lanes["ticktext"], 11.5), "r": 14, "t": 40, "b": 46},
+        margin={"l": room_for(lanes["ticktext"], 11.5), "r": 18, "t": 40, "b": 46},
         yaxis=lanes,
         shapes=shapes,
         annotations=notes,
@@ -103,10 +105,10 @@ def _note(text: str, x: float, y: float, xref: str, yref: str, size: int = 12, *
     return {"text": text, "showarrow": False, "font": {"size": size}, **place, **more}
 
 
-def _draw(strip: Strip, axis: str) -> tuple[list[Any], list[Any], list[Any]]:
+def _draw(strip: Strip, axis: str, cells: int) -> tuple[list[Any], list[Any], list[Any]]:
     """Traces, shapes and annotations."""
     low, high = strip.limits()
-    traces, shapes, notes = _cohort_traces(strip, axis), [], []
+    traces, shapes, notes = _cohort_traces(strip, axis, (high - low) / cells), [], []
     last = len(strip.lanes) - 0.5
     for row, lane in enumerate(strip.lanes[:1] if strip.shared else strip.lanes):
         top, bottom = (-0.5, last) if strip.shared else (row - 0.45, row + 0.45)
@@ -150,7 +152,7 @@ def _case_trace(lane: Lane, y: float, axis: str, on_left: bool) -> dict[str, Any
     }
 
 
-def _cohort_traces(strip: Strip, axis: str) -> list[dict[str, Any]]:
+def _cohort_traces(strip: Strip, axis: str, cell_width: float) -> list[dict[str, Any]]:
     """A few traces for each mark, however many groups there are: Plotly's cost is per trace."""
     middle, depth = (0, 0.64) if strip.shared else (0.18, 0.42)  # the case then needs room in each lane
     dots: dict[Mark, list[tuple[float, float, str]]] = defaultdict(list)
@@ -175,7 +177,8 @@ def _cohort_traces(strip: Strip, axis: str) -> list[dict[str, Any]]:
     traces = [_box_trace(mark, members) for mark, members in boxes.items()]
     for mark in sorted(dots, key=lambda mark: mark != OTHER):
         if dots[mark]:
-            x, y_values, text = zip(*dots[mark], strict=True)
+            seen = {(x // cell_width, y // _CELL_HEIGHT): (x, y, text) for x, y, text in dots[mark]}
+            x, y_values, text = zip(*seen.values(), strict=True)
             size = 4 if mark == OTHER else 6
             traces.append(
                 {

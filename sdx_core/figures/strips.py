@@ -9,7 +9,7 @@ import pandas as pd
 
 from sdx_core.assessment.explain import Zone, score_zones
 from sdx_core.assessment.result import Assessment
-from sdx_core.figures.style import OTHER, Mark, marks
+from sdx_core.figures.style import OTHER, Mark, marks, padded
 from sdx_core.references.cohort import QUANTILES
 from sdx_core.references.question import get_question
 from sdx_core.references.record import Role
@@ -55,11 +55,7 @@ class Strip:
         for lane in self.lanes:
             edges = [edge for zone in lane.zones for edge in zone[:2]]
             parts += [spread.values for spread in lane.spreads] + [np.array([lane.case, *edges], dtype=float)]
-        values = np.concatenate(parts)
-        values = values[np.isfinite(values)]
-        low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
-        margin = 0.06 * (high - low) or 0.5
-        return low - margin, high + margin
+        return padded(np.concatenate(parts))
 
     def reaches_a_call(self) -> bool:
         return any(

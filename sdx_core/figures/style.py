@@ -1,9 +1,12 @@
 """One look for every figure: each class keeps one colour-blind-safe colour and one shape."""
 
 import html
+import re
 from collections.abc import Iterable
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -60,17 +63,23 @@ _AXIS = {
     "tickfont": {"color": MUTED},
     "title": {"font": {"size": 13, "color": MUTED}, "standoff": 6},
 }
-_TEMPLATE = {
-    "layout": {
-        "colorway": [mark.colour for mark in _PALETTE],
-        "hovermode": "closest",
-        "hoverlabel": {"bgcolor": "white", "font": {"color": INK}},
-        "legend": {"itemsizing": "constant"},
-        "title": {"x": 0, "xref": "paper", "font": {"size": 15}},
-        "xaxis": _AXIS,
-        "yaxis": _AXIS,
-    }
+_LOOK = {
+    "colorway": [mark.colour for mark in _PALETTE],
+    "hovermode": "closest",
+    "hoverlabel": {"bgcolor": "white", "font": {"color": INK}},
+    "legend": {"itemsizing": "constant"},
+    "title": {"x": 0, "xref": "paper", "font": {"size": 15}},
+    "xaxis": _AXIS,
+    "yaxis": _AXIS,
 }
+
+
+def padded(values: np.ndarray) -> tuple[float, float]:
+    """An axis's range: every finite value, with a margin."""
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    margin = 0.06 * (high - low) or 0.5
+    return low - margin, high + margin
 
 
 def marks(groups: Iterable[str]) -> dict[str, Mark]:
@@ -102,28 +111,46 @@ def cutoff_line(value: float, axis: str = "x") -> dict[str, Any]:
 
 def room_for(labels: Iterable[str], size: float) -> int:
     """A margin that these labels should fit. Plotly widens one that is too narrow, but by drawing twice."""
-    lines = (
-        line.removeprefix("<b>").removesuffix("</b>") for label in labels for line in label.split("<br>")
-    )
+    lines = (re.sub("</?b>", "", line) for label in labels for line in label.split("<br>"))
     widths = (sum(0.6 if letter.isupper() else 0.47 for letter in line) for line in lines)
-    return round(10 + size * max(widths, default=0))
+    return round(14 + size * max(widths, default=0))
 
 
 def new_figure(traces: Iterable[Any] = (), *, simulated: bool = False, **layout: Any) -> "Figure":
     """A figure in the product's look. Passing traces and layout here is quicker than updating it."""
-    return _figure(traces, layout, simulated, validate=True)
-
-
-def unchecked_figure(traces: Iterable[Any], *, simulated: bool, **layout: Any) -> "Figure":
-    """Quicker again, for what is redrawn with every case. It takes plotly.js's own names, no shorthand."""
-    return _figure(traces, layout, simulated, validate=False)
-
-
-def _figure(traces: Iterable[Any], layout: dict[str, Any], simulated: bool, validate: bool) -> "Figure":
     from plotly.graph_objects import Figure  # the PDF shares these colours, and starts sooner without it
 
+    return Figure(list(traces), _layout(layout, simulated) | {"template": {"layout": _LOOK}})
+
+
+def quick_figure(traces: Iterable[dict[str, Any]], *, simulated: bool, **layout: Any) -> "Figure":
+    """For what is drawn with every case. It takes plotly.js's own names, with no shorthand.
+
+    Streamlit hands Plotly a copy of each figure just after drawing it. Plotly skips that second drawing
+    only if there is a `datarevision`, no template and no packed array. It then forgets any automatic
+    range, and would label the wrong point under the mouse, so every axis needs a range of its own.
+    """
+    from plotly.graph_objects import Figure
+
+    axes = {name: _AXIS for name in layout if "axis" in name and name != "coloraxis"}
+    assert all("range" in layout[name] for name in ("xaxis", "yaxis", *axes))
+    merged = _merged(_LOOK | axes, _layout(layout, simulated)) | {"datarevision": 1}
+    listed = [
+        {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in trace.items()}
+        for trace in traces
+    ]
+    figure = Figure(listed, merged, _validate=False)
+    figure.layout.template = None
+    return figure
+
+
+def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    nested = [name for name in own if isinstance(own[name], dict) and name in base]
+    return base | own | {name: _merged(base[name], own[name]) for name in nested}
+
+
+def _layout(layout: dict[str, Any], simulated: bool) -> dict[str, Any]:
     base: dict[str, Any] = {
-        "template": _TEMPLATE,
         # Streamlit fills these in unless the layout itself has them.
         "font": {"family": FONT, "size": 13, "color": INK},
         "paper_bgcolor": "white",
@@ -135,7 +162,7 @@ def _figure(traces: Iterable[Any], layout: dict[str, Any], simulated: bool, vali
         top = max(layout["margin"].get("t", 0), _MARK_HEIGHT)
         layout["margin"] = layout["margin"] | {"t": top}
         layout["annotations"] = [*layout.get("annotations", ()), _simulated_mark(top)]
-    return Figure(list(traces), layout, _validate=validate)
+    return layout
 
 
 def _simulated_mark(top_margin: float) -> dict[str, Any]:

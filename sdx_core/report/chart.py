@@ -8,7 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from sdx_core.figures.style import INK, MUTED
+import numpy as np
+
+from sdx_core.figures.style import INK, MUTED, padded
 
 RULE = "#c5ccd3"
 SHADE = "#e9ecef"
@@ -52,9 +54,7 @@ class Axis:
 
     @classmethod
     def around(cls, values: Iterable[float], title: str = "") -> "Axis":
-        finite = [value for value in values if math.isfinite(value)] or [0.0]
-        margin = 0.06 * (max(finite) - min(finite)) or 0.5
-        return cls(min(finite) - margin, max(finite) + margin, title)
+        return cls(*padded(np.fromiter(values, float)), title)
 
     def labels(self, room: float) -> Mapping[float, str]:
         if self.ticks is not None:

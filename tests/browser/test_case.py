@@ -33,6 +33,20 @@ def test_an_example_fits_one_screen_and_its_downloads_are_marked(server, page):
     assert b"simulated data" in saved(page, "CSV")
 
 
+def test_the_mouse_finds_the_case_where_it_is_drawn(server, page):
+    """Plotly is spared a second drawing, after which its idea of the axes must still be the one on screen."""
+    page.goto(server.url)
+    page.locator(".st-key-example-usual-fibroid button").click()
+    for view, figure in (("Markers", "markers-0"), ("PCA", "pca"), ("PCA", "baseline-marker")):
+        page.get_by_role("tab", name=view, exact=True).click()
+        plot = page.locator(f".st-key-figure-{figure}")
+        star = plot.locator(".trace:has(.textpoint) .point").first
+        star.scroll_into_view_if_needed()
+        settle(page)
+        star.hover(force=True)
+        expect(plot.locator(".hovertext")).to_contain_text("This case")
+
+
 def test_the_longest_track_record_fits_one_screen(server, page):
     page.goto(server.url)
     page.locator(".st-key-example-usual-fibroid button").click()

@@ -48,8 +48,18 @@ def test_the_score_strip_holds_the_case_the_cut_off_and_every_scored_sample(case
     assert next(trace.x[0] for trace in figure.data if trace.name == THIS_CASE) == assessment.score
     assert reference.classifier.cutoffs["cic"] in [shape.x0 for shape in figure.layout.shapes]
     scores = reference.cohort.evidence[:, :1] if strip.shared else reference.cohort.evidence
-    drawn = np.concatenate([trace.x for trace in figure.data if trace.name != THIS_CASE])
-    np.testing.assert_array_equal(np.sort(drawn), np.sort(scores[~np.isnan(scores)]))
+    listed = strip.table().set_index("group").drop(THIS_CASE)["value"]
+    np.testing.assert_array_equal(np.sort(listed), np.sort(scores[~np.isnan(scores)]))
+
+    # Only a dot that one of its own kind would hide, in the same lane, is left undrawn.
+    low, high = strip.limits()
+    dots = {trace.marker.symbol: trace for trace in figure.data if trace.name != THIS_CASE}
+    assert {x for trace in dots.values() for x in trace.x} <= set(listed)
+    for row, lane in enumerate(strip.lanes):
+        for spread in lane.spreads:
+            trace = dots[spread.mark.symbol]
+            drawn = np.array(trace.x)[np.round(trace.y) == row]
+            assert np.abs(spread.values[:, None] - drawn).min(axis=1).max() <= (high - low) / 200
     assert strip.reaches_a_call()
 
 

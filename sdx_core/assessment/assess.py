@@ -1,6 +1,7 @@
 """One question put to each sample of a profile."""
 
 import hashlib
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -19,6 +20,8 @@ from sdx_core.references.question import Question, get_question
 from sdx_core.references.reference import Reference, ReferenceKind
 from sdx_core.wording import some
 
+_BLOCK = 1500  # samples at a time, so that the working arrays stay small
+
 
 def assess(profile: Profile, question_id: str, reference: Reference | None = None) -> list[Assessment]:
     """One result a sample. Without `reference`, the user's default or the built-in one is used."""
@@ -32,7 +35,11 @@ def assess(profile: Profile, question_id: str, reference: Reference | None = Non
         raise SdxError(
             "This reference is simulated, so it cannot score a real sample. Choose a real reference."
         )
-    return _against(profile, question, reference)
+    blocks = (
+        replace(profile, values=profile.values.iloc[start : start + _BLOCK], characteristics=None)
+        for start in range(0, len(profile.values), _BLOCK)
+    )
+    return [result for block in blocks for result in _against(block, question, reference)]
 
 
 def _against(profile: Profile, question: Question, reference: Reference) -> list[Assessment]:

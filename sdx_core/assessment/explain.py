@@ -21,7 +21,8 @@ def case_levels(reference: Reference, profile: Profile, sample: str) -> pd.Serie
     """On the cohort's scale; NaN throughout if the reference cannot take the file."""
     if reference.classifier.misfit(profile):
         return pd.Series(np.nan, index=list(reference.cohort.features), name=sample)
-    return reference.classifier.normaliser.apply(profile.select([sample])).iloc[0]
+    normaliser = reference.classifier.normaliser
+    return normaliser.apply_listed(profile.select([sample])).iloc[0].reindex(normaliser.features)
 
 
 def drivers(reference: Reference, assessment: Assessment, levels: pd.Series) -> pd.Series:

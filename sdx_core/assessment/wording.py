@@ -6,7 +6,7 @@ from sdx_core.assessment.result import BaselineResult, Outcome
 from sdx_core.references.question import Question
 from sdx_core.references.reference import Reference
 
-IN_COHORT = "This sample is in the reference's own cohort, so its result is not an independent test."
+IN_COHORT = "The reference was fitted on this very sample, so its result is not an independent test."
 LINEAGE_NOT_SHOWN = "the lineage that the question presumes is not shown"
 _NO_CALL = {
     Outcome.INDETERMINATE: "Indeterminate: expression does not settle this question.",

@@ -145,10 +145,7 @@ def _mimics(dossier: Dossier, question: Question) -> Table:
         if others
         else "The archive holds no mimics, so it cannot show how often another disease gets a call.",
         ["Diagnosis", "Got a call", "Called", f"{dossier.baseline or 'Marker'} alone positive"],
-        [
-            row(t.group, t.patients - t.not_assessable, judged_calls(t, question), t.baseline_positive)
-            for t in others
-        ],
+        [row(t.group, t.assessed, judged_calls(t, question), t.baseline_positive) for t in others],
     )
 
 

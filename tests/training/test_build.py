@@ -168,7 +168,7 @@ def test_a_training_sample_is_said_to_be_one_under_any_name():
     own, (new, _) = training()[0], draw({CIC: 1}, seed=1)
     values = pd.DataFrame({"renamed": own.values.iloc[0] * 2, "new": new.values.iloc[0]}).T
     renamed, fresh = assess(replace(own, values=values), "round-cell", reference())
-    assert ("own cohort" in " ".join(renamed.hints), fresh.hints) == (True, ())
+    assert ("fitted on this" in " ".join(renamed.hints), fresh.hints) == (True, ())
 
 
 def test_batch_is_a_warning_only_where_it_follows_the_diagnosis():

@@ -21,8 +21,8 @@ class Quality:
 
 def depth_and_detection(profile: Profile, features: pd.Index) -> tuple[np.ndarray, np.ndarray]:
     """Each sample's total on `features`, and the share of those it measured that are above zero."""
-    linear = profile.linear()
-    amounts = np.ascontiguousarray(linear[features[features.isin(linear.columns)]], dtype=float)
+    columns = profile.values.columns.get_indexer(features)
+    amounts = profile.linear().to_numpy().take(columns[columns >= 0], axis=1)
     measured = (~np.isnan(amounts)).sum(axis=1)
     return np.nansum(amounts, axis=1), (amounts > 0).sum(axis=1) / np.maximum(measured, 1)
 

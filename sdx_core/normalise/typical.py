@@ -29,8 +29,9 @@ class TypicalLevels(Normaliser):
 
     def apply_listed(self, profile: Profile) -> pd.DataFrame:
         features = pd.Index(self.features)
-        listed = features.isin(profile.values.columns)
-        amounts = profile.linear()[features[listed]].to_numpy(dtype=float)
+        columns = profile.values.columns.get_indexer(features)
+        listed = columns >= 0
+        amounts = profile.linear().to_numpy()[:, columns[listed]]
         if self.kilobases is not None and profile.unit in _UNCORRECTED:
             amounts = amounts / self.kilobases[listed]
         typical = self.typical[listed]

@@ -144,8 +144,9 @@ class Document:
         return [
             (line, delimiter, set(map(key, line.text[:800].split(delimiter))))
             for line in self.head[:100]
+            if _WORD_AFTER_FIRST_CELL.search(line.text, 0, 800)
             for delimiter in _DELIMITERS
-            if delimiter in line.text and _WORD_AFTER_FIRST_CELL.search(line.text, 0, 800)
+            if delimiter in line.text
         ]
 
     def find(self, *columns: str) -> tuple[Line, str] | None:

@@ -15,6 +15,7 @@ _HINTS = {
     Unit.INTENSITY: r"intensity|rma|gcrma|mas5|(micro)?array|signal",
     Unit.COUNTS: r"(raw|read|expected|est|num)?(counts?|reads)",
 }
+_HINT_WORDS = {unit: re.compile(rf"\b({words})\b") for unit, words in _HINTS.items()}
 # -dCt, 40-dCt and 2^-dCt rise with the amount of RNA, where delta Ct falls.
 _TURNED_DELTA = re.compile(r"(?i)(^|[\s,;(^_]|\b\d\d ?)[-−–] ?\(?(delta ?|d|δ ?){1,2}c[tqт]\b")
 
@@ -22,7 +23,7 @@ _TURNED_DELTA = re.compile(r"(?i)(^|[\s,;(^_]|\b\d\d ?)[-−–] ?\(?(delta ?|d|
 def hinted(text: str) -> Unit | None:
     """The unit that a heading or a file's name speaks of."""
     words = re.sub(r"[\W_]+", " ", text.casefold().replace("т", "t"))
-    return next((unit for unit, word in _HINTS.items() if re.search(rf"\b({word})\b", words)), None)
+    return next((unit for unit, word in _HINT_WORDS.items() if word.search(words)), None)
 
 
 def refuse_turned_delta(heading: str) -> None:

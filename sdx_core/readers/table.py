@@ -18,6 +18,7 @@ from sdx_core.readers import numbers
 from sdx_core.wording import some
 
 _BATCH_CELLS = 1_000_000
+_SHORT = 1000  # rows
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -70,10 +71,14 @@ class Table:
             )
 
     def text(self, column: int | str, most: int | None = None) -> list[str]:
+        """With `most`, only so many cells, evenly spaced."""
         cells = self.cells.column(self.position(column))
-        if most is not None and most < len(self):
-            cells = cells.take(np.array(spread(len(self), most)))
-        return pc.utf8_trim(cells, numbers.PADDING).to_numpy().tolist()
+        rows = spread(len(self), most) if most and most < len(self) else None
+        if len(self) > _SHORT:
+            chosen = cells.take(np.array(rows)) if rows else cells
+            return pc.utf8_trim(chosen, numbers.PADDING).to_numpy().tolist()
+        texts = cells.to_pylist()  # quicker than setting Arrow to work
+        return [text.strip(numbers.PADDING) for text in (map(texts.__getitem__, rows) if rows else texts)]
 
     def distinct(self, column: int) -> int:
         return pc.count_distinct(self.cells.column(column)).as_py()

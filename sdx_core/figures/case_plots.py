@@ -92,7 +92,7 @@ def scatter_figure(
 
 
 def _dots(rows: pd.DataFrame, mark: Mark, size: int, name: str) -> dict[str, Any]:
-    rim = {"color": "white", "width": 1 if mark in (OTHER, CASE) else 0.5}
+    rim = {"color": "white", "width": 1 if mark in (OTHER, CASE) or size > 7 else 0}  # rims are slow to draw
     group = plain(rows["group"].iloc[0])
     return {
         "type": "scatter",

@@ -153,7 +153,7 @@ def _case_trace(lane: Lane, y: float, axis: str, on_left: bool) -> dict[str, Any
 
 
 def _cohort_traces(strip: Strip, axis: str, cell_width: float) -> list[dict[str, Any]]:
-    """A few traces for each mark, however many groups there are: Plotly's cost is per trace."""
+    """A few traces, however many groups there are: Plotly's cost is per trace."""
     middle, depth = (0, 0.64) if strip.shared else (0.18, 0.42)  # the case then needs room in each lane
     dots: dict[Mark, list[tuple[float, float, str]]] = defaultdict(list)
     boxes: dict[Mark, list[tuple[Spread, float, float]]] = defaultdict(list)
@@ -175,21 +175,22 @@ def _cohort_traces(strip: Strip, axis: str, cell_width: float) -> list[dict[str,
             if not np.isnan(spread.values).any():
                 boxes[spread.mark].append((spread, y, thickness * 0.42))
     traces = [_box_trace(mark, members) for mark, members in boxes.items()]
-    for mark in sorted(dots, key=lambda mark: mark != OTHER):
-        if dots[mark]:
-            seen = {(x // cell_width, y // _CELL_HEIGHT): (x, y, text) for x, y, text in dots[mark]}
-            x, y_values, text = zip(*seen.values(), strict=True)
-            size = 4 if mark == OTHER else 6
-            traces.append(
-                {
-                    "x": np.array(x, dtype=np.float32),
-                    "y": np.array(y_values, dtype=np.float32),
-                    "hovertext": list(text),
-                    "mode": "markers",
-                    "marker": {"color": mark.colour, "symbol": mark.symbol, "size": size, "opacity": 0.8},
-                    "hovertemplate": "%{hovertext}: %{x:.2f}<extra></extra>",
-                }
-            )
+    seen = {
+        (mark, x // cell_width, y // _CELL_HEIGHT): (mark, x, y, text)
+        for mark in sorted(dots, key=lambda mark: mark != OTHER)
+        for x, y, text in dots[mark]
+    }
+    if seen:
+        styles, x, y_values, text = map(list, zip(*seen.values(), strict=True))
+        marker = {
+            "color": [mark.colour for mark in styles],
+            "symbol": [mark.symbol for mark in styles],
+            "size": [4 if mark == OTHER else 6 for mark in styles],
+            "opacity": 0.8,
+            "line": {"width": 0},  # Plotly rims dots of several sizes
+        }
+        hover = {"hovertext": text, "hovertemplate": "%{hovertext}: %{x:.2f}<extra></extra>"}
+        traces.append({"x": x, "y": y_values, "mode": "markers", "marker": marker} | hover)
     return [trace | {"type": "scatter", "xaxis": axis} for trace in traces]
 
 

@@ -53,12 +53,12 @@ def test_the_score_strip_holds_the_case_the_cut_off_and_every_scored_sample(case
 
     # Only a dot that one of its own kind would hide, in the same lane, is left undrawn.
     low, high = strip.limits()
-    dots = {trace.marker.symbol: trace for trace in figure.data if trace.name != THIS_CASE}
-    assert {x for trace in dots.values() for x in trace.x} <= set(listed)
+    [dots] = [trace for trace in figure.data if trace.name != THIS_CASE]
+    assert set(dots.x) <= set(listed)
     for row, lane in enumerate(strip.lanes):
         for spread in lane.spreads:
-            trace = dots[spread.mark.symbol]
-            drawn = np.array(trace.x)[np.round(trace.y) == row]
+            own = np.array(dots.marker.symbol) == spread.mark.symbol
+            drawn = np.array(dots.x)[own & (np.round(dots.y) == row)]
             assert np.abs(spread.values[:, None] - drawn).min(axis=1).max() <= (high - low) / 200
     assert strip.reaches_a_call()
 

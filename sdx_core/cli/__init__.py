@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import glob
 import io
+import os
 import sys
 
 import typer
@@ -33,6 +35,19 @@ def sdx() -> None:
     """Expression-based decision support for sarcoma diagnosis. For research use."""
 
 
+def expand(arguments: list[str]) -> list[str]:
+    """~, * and ?, which Windows leaves to the program.
+
+    Typer would take brackets for a pattern too, and open case1.tsv when asked for case[1].tsv.
+    """
+    expanded = []
+    for argument in map(os.path.expanduser, arguments):
+        wild = "*" in argument or "?" in argument
+        matches = glob.glob(argument.replace("[", "[[]"), recursive=True) if wild else []  # noqa: PTH207
+        expanded += sorted(matches) or [argument]
+    return expanded
+
+
 def main() -> None:
     # A fifth of a short command goes on searching freshly imported libraries for garbage.
     gc.set_threshold(100_000)
@@ -41,7 +56,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app()
+        app(expand(sys.argv[1:]) if os.name == "nt" else None)
     except SdxError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

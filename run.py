@@ -42,13 +42,21 @@ def install(requirements: list) -> None:
     stamp.write_text(digest, encoding="ascii")
 
 
+def mend_link() -> None:
+    """pip writes this folder's path as UTF-8, which Python 3.11 on Windows reads in the local code page."""
+    for link in VENV.glob("Lib/site-packages/*sdx.pth"):
+        if not link.read_bytes().isascii():
+            link.write_text(os.path.relpath(ROOT, link.parent), encoding="ascii")
+
+
 def main(arguments: list) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"SDx needs Python 3.11 or later; this is {sys.version.split()[0]}.")
-    if arguments[:1] == ["test"]:
-        install(["requirements.txt", "requirements-test.txt"])
+    testing = arguments[:1] == ["test"]
+    install(["requirements.txt", "requirements-test.txt"] if testing else ["requirements.txt"])
+    mend_link()
+    if testing:
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
-    install(["requirements.txt"])
     return subprocess.call([PYTHON, "-m", "sdx_core", *(arguments or ["serve"])])
 
 

@@ -60,7 +60,8 @@ def _against(profile: Profile, question: Question, reference: Reference) -> list
         evidence = {label: value for label, value in values if not np.isnan(value)}
         reasons = [finding.text for finding in findings if finding.effect not in (Effect.NOTE, Effect.LEAN)]
         doubts = [finding.text for finding in findings if finding.effect == Effect.LEAN]
-        hints = [finding.text for finding in findings if finding.effect == Effect.NOTE]
+        said = {finding.markers for finding in findings if finding.effect != Effect.NOTE} - {""}
+        hints = [note.text for note in findings if note.effect == Effect.NOTE and note.markers not in said]
         if evidence:
             if not reasons:
                 reasons.append(wording.evidence_reason(question, reference, evidence, call))

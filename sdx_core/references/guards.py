@@ -24,6 +24,7 @@ class Effect(StrEnum):
 class Finding(NamedTuple):
     effect: Effect
     text: str
+    markers: str = ""  # those that it rests on
 
 
 def levels_of(levels: pd.DataFrame, features: Sequence[str]) -> np.ndarray:

@@ -41,7 +41,7 @@ class LineageGuard(Guard):
                 named = ~(switched >= 0.5) if self.expected else switched >= 0.5
                 markers = ", ".join(np.array(self.signature.features)[named]) or "several markers"
                 effect = Effect.NOTE if overruled[row] else self.effect
-                findings[row] = Finding(effect, self.text.format(markers=markers))
+                findings[row] = Finding(effect, self.text.format(markers=markers), markers)
         return findings
 
 

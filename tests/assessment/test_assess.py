@@ -66,6 +66,12 @@ def test_admixed_lung_does_not_turn_a_clear_cic_tumour_away():
     assert partial.outcome == "unlike-reference"
 
 
+def test_a_note_does_not_repeat_the_reason():
+    result = assess(as_profile(case=median_levels("rms", "normal skeletal muscle")), "rms")[0]
+    assert "mature skeletal muscle" in result.reasons[0]
+    assert not any("muscle" in hint for hint in result.hints)
+
+
 def test_admixed_muscle_is_pointed_out():
     tumour = median_levels("rms", "fusion-negative")
     muscle = median_levels("rms", "normal skeletal muscle").reindex(tumour.index)

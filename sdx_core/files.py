@@ -1,4 +1,4 @@
-"""Writing a file so that a reader sees all of it or none."""
+"""Writing a file so that a reader sees all of it or none, and removing one."""
 
 import os
 import tempfile
@@ -20,3 +20,10 @@ def write_atomically(path: Path, data: bytes) -> None:
             Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise SdxError(f"Could not write {path}: {error.strerror}.") from error
+
+
+def remove(path: Path) -> None:
+    try:
+        path.unlink()
+    except OSError as error:  # Windows refuses while any program has the file open
+        raise SdxError(f"Could not remove {path}: {error.strerror}.") from error

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from sdx_core.errors import SdxError
-from sdx_core.files import write_atomically
+from sdx_core.files import remove, write_atomically
 from sdx_core.paths import ASSETS, data_folder
 from sdx_core.profile import Profile
 from sdx_core.references.bundle import load_reference, lock, save_reference
@@ -45,9 +45,9 @@ def remove_local(sha256: str) -> None:
     for question_id in questions():
         for marker in _folder(question_id).glob("*.default"):
             if _default_in(marker) == sha256:
-                marker.unlink()
+                remove(marker)
     if path := _local_path(sha256):
-        path.unlink()
+        remove(path)
         _loaded.pop(path, None)
 
 
@@ -63,7 +63,7 @@ def set_default(reference: Reference) -> None:
 def clear_default(reference: Reference) -> None:
     for marker in _markers(reference):
         if _default_in(marker) == reference.sha256:
-            marker.unlink()
+            remove(marker)
 
 
 def is_default(reference: Reference) -> bool:

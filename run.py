@@ -23,10 +23,13 @@ def step(command: list, advice: str) -> None:
 
 def install(requirements: list) -> None:
     """Does nothing if these very pins were installed here before."""
-    pins = b"".join((ROOT / name).read_bytes() for name in requirements)
-    digest = hashlib.sha256(pins + str(ROOT).encode()).hexdigest()
-    stamp = VENV / f"{requirements[-1]}.sha256"
-    if PYTHON.exists() and stamp.exists() and stamp.read_text(encoding="ascii") == digest:
+    stamps = {
+        VENV / f"{name}.sha256": hashlib.sha256((ROOT / name).read_bytes() + str(ROOT).encode()).hexdigest()
+        for name in requirements
+    }
+    if PYTHON.exists() and all(
+        stamp.exists() and stamp.read_text(encoding="ascii") == digest for stamp, digest in stamps.items()
+    ):
         return
     print("Setting up SDx. This takes a few minutes, once.", file=sys.stderr, flush=True)
     if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
@@ -39,7 +42,8 @@ def install(requirements: list) -> None:
         [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *files, "--editable=."],
         "Could not install the libraries. Check the network connection and run this again.",
     )
-    stamp.write_text(digest, encoding="ascii")
+    for stamp, digest in stamps.items():
+        stamp.write_text(digest, encoding="ascii")
 
 
 def mend_link() -> None:

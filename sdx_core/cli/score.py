@@ -1,7 +1,5 @@
 """`sdx score`."""
 
-import gc
-import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,13 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sdx_core.cli.options import AssayOption, QuestionId, ReferenceFile, UnitOption
+from sdx_core.cli.workers import share_out
 from sdx_core.profile import Assay, Unit
 
 if TYPE_CHECKING:
     from sdx_core.assessment.result import Assessment
-
-FILES_A_WORKER = 32  # fewer do not repay its start
-MAX_WORKERS = 8
 
 
 def _in_words(result: "Assessment") -> str:
@@ -64,26 +60,10 @@ def score(
 
     get_question(question)  # a mistyped one is refused before any file is read
     work = partial(_results, question=question, reference=reference, unit=unit, assay=assay, as_json=as_json)
-    results = _shared_out(work, files)
+    results = share_out(work, files, *filter(None, [reference]))
     if as_json:
         typer.echo("[" + ",\n".join(results) + "]")
     else:
         from sdx_core.assessment.result import RESEARCH_USE
 
         typer.echo("\n".join([*results, RESEARCH_USE]))
-
-
-def _shared_out(work: "partial[list[str]]", files: list[Path]) -> list[str]:
-    """Reading is most of the work, and a case stands alone, so each core takes a run of the files."""
-    workers = min(os.cpu_count() or 1, MAX_WORKERS, len(files) // FILES_A_WORKER)
-    if workers < 2:
-        return work(files)
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    size = -(-len(files) // workers)
-    first, *rest = (files[start : start + size] for start in range(0, len(files), size))
-    # Started afresh, as on Windows: a fork of a process with threads can hang.
-    with ProcessPoolExecutor(len(rest), get_context("spawn"), gc.set_threshold, gc.get_threshold()) as pool:
-        others = pool.map(work, rest)
-        return work(first) + [result for results in others for result in results]

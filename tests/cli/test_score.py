@@ -1,10 +1,11 @@
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 
-from sdx_core.cli.score import FILES_A_WORKER
+from sdx_core.cli.workers import FILES_A_WORKER
 from sdx_core.paths import APP_ROOT
 from tests.cases import CIC, as_profile, sarcoma
 
@@ -13,7 +14,8 @@ HEAVY = {"sklearn", "scipy", "umap", "plotly", "streamlit", "statsmodels", "typs
 
 def sdx(*arguments, options=()):
     command = [sys.executable, *options, "-m", "sdx_core", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=APP_ROOT, check=False)
+    env = os.environ | {"PYTHONIOENCODING": "utf-8"}  # Windows would give the pipe its code page
+    return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=APP_ROOT, env=env, check=False)
 
 
 @pytest.fixture
@@ -70,7 +72,8 @@ def test_many_files_shared_between_cores_keep_their_order_and_their_results(tmp_
     assert [result["sample"] for result in together] == [f"S{number}" for number in range(len(files))]
     assert together[-2:] == json.loads(sdx("score", *files[-2:], "--question", "round-cell", "--json").stdout)
 
-    files[-1].write_bytes(b"%PDF")
-    run = sdx("score", *files, "--question", "round-cell", "--json")
-    assert (run.returncode, run.stdout) == (2, "")
-    assert run.stderr.startswith(f"{files[-1].name}: This is a PDF")
+    for bad in (files[-1], files[0]):
+        bad.write_bytes(b"%PDF")
+        run = sdx("score", *files, "--question", "round-cell", "--json")
+        assert (run.returncode, run.stdout, run.stderr.count("\n")) == (2, "", 1)
+        assert run.stderr.startswith(f"{bad.name}: This is a PDF")

@@ -24,7 +24,7 @@ from sdx_core.wording import some
 ANNOTATION = re.compile(
     r".*(entrez|hgnc|cosmic|omim|unigene|description|length|gccontent|chromosome).*"
     r"|(gene|tx|transcript|exon|eff|effective)?(len|size)(bp|kb)?|(num|n)?exons?(count)?|version|tax(on)?id"
-    r"|basemean|aveexpr|coverage|min|maximum|minimum|stdev|variance"
+    r"|basemean|aveexpr|min|maximum|minimum|stdev|variance"
     r"|(gene|tx|chrom)?(start|end|stop)(position|bp)?|chr|chrom|seqnames?|strand|width"
     r"|pos|position|locus|gc|(gene)?(bio)?type|(row)?(total|sum|mean|average|median|sd)|no|nr|rank"
 )

@@ -83,7 +83,7 @@ def _against(profile: Profile, question: Question, reference: Reference) -> list
             score_range=decisions.ranges[row] if evidence else None,
             evidence=evidence,
             baseline=wording.baseline_result(reference, marker, levels[row], positives[row], call),
-            reasons=tuple(reasons),
+            reasons=tuple(dict.fromkeys(reasons)),
             hints=(*hints, *[wording.IN_COHORT] * (row in in_cohort)) if evidence else (),
             quality=decisions.quality[row].checks,
             track_record=record_of(call),

@@ -11,6 +11,7 @@ from sdx_core.references.guards import Effect, Finding, Guard, levels_of
 from sdx_core.wording import some
 
 OVERRULING = 0.8
+UNCHECKED = "A check that this call needs could not be made: the file lacks {markers}."
 
 
 class LineageGuard(Guard):
@@ -37,11 +38,13 @@ class LineageGuard(Guard):
         findings: list[Finding | None] = [None] * len(calls)
         for row in np.flatnonzero(speaks).tolist():
             if self.calls is None or calls[row] in self.calls:
-                switched = self.signature.switched(values[row])
-                named = ~(switched >= 0.5) if self.expected else switched >= 0.5
+                switched, text = self.signature.switched(values[row]), self.text
+                named = switched < 0.5 if self.expected else switched >= 0.5
+                if np.isnan(share[row]):
+                    named, text = np.isnan(values[row]), UNCHECKED
                 markers = ", ".join(np.array(self.signature.features)[named]) or "several markers"
                 effect = Effect.NOTE if overruled[row] else self.effect
-                findings[row] = Finding(effect, self.text.format(markers=markers), markers)
+                findings[row] = Finding(effect, text.format(markers=markers), markers)
         return findings
 
 

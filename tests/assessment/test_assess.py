@@ -66,6 +66,15 @@ def test_admixed_lung_does_not_turn_a_clear_cic_tumour_away():
     assert partial.outcome == "unlike-reference"
 
 
+def test_markers_that_were_not_measured_are_not_said_to_be_off():
+    muscle = ["ACTG2", "TAGLN", "CNN1", "ACTA2", "MYH11", "LMOD1", "MYLK", "CALD1"]
+    result = assess(as_profile(case=median_levels("uterine", "leiomyoma").drop(muscle)), "uterine")[0]
+    assert result.call is None
+    assert result.reasons == (
+        f"A check that this call needs could not be made: the file lacks {', '.join(muscle)}.",
+    )
+
+
 def test_a_note_does_not_repeat_the_reason():
     result = assess(as_profile(case=median_levels("rms", "normal skeletal muscle")), "rms")[0]
     assert "mature skeletal muscle" in result.reasons[0]

@@ -71,7 +71,7 @@ def scatter_figure(
         traces.append(_dots(case, CASE, 22, THIS_CASE) | label | on_top)
     shapes = [*map(cutoff_line, x_cutoffs), *(cutoff_line(y, "y") for y in y_cutoffs)]
     x_range, y_range = (
-        padded(np.concatenate([cutoffs, *(trace[axis] for trace in traces)]))
+        list(padded(np.concatenate([cutoffs, *(trace[axis] for trace in traces)])))
         for axis, cutoffs in (("x", x_cutoffs), ("y", y_cutoffs))
     )
     return quick_figure(
@@ -201,7 +201,7 @@ def drivers_figure(table: pd.DataFrame, label: str, colour: str, *, simulated: b
         margin={"l": room_for(names, 13) + 16, "r": 8, "t": 36, "b": 46},
         xaxis={
             "title": {"text": f"← against {plain(label)} · for it →"},
-            "range": padded(np.append(1.15 * shown.to_numpy(), 0)),  # with room for each bar's number
+            "range": list(padded(np.append(1.15 * shown.to_numpy(), 0))),  # room for each bar's number
             "zeroline": True,
             "zerolinecolor": INK,
         },

@@ -25,7 +25,7 @@ from sdx_core.figures.style import (
 from sdx_core.wording import shortened
 
 _CASE_ROW = -0.95
-# Dots that share a cell of about two pixels hide each other, so only one is drawn.
+# Dots of one group that share a cell of about two pixels hide each other, so only one is drawn.
 _CELLS, _CELL_HEIGHT = 200, 0.08
 
 
@@ -176,7 +176,7 @@ def _cohort_traces(strip: Strip, axis: str, cell_width: float) -> list[dict[str,
                 boxes[spread.mark].append((spread, y, thickness * 0.42))
     traces = [_box_trace(mark, members) for mark, members in boxes.items()]
     seen = {
-        (mark, x // cell_width, y // _CELL_HEIGHT): (mark, x, y, text)
+        (mark, text.partition("<br>")[0], x // cell_width, y // _CELL_HEIGHT): (mark, x, y, text)
         for mark in sorted(dots, key=lambda mark: mark != OTHER)
         for x, y, text in dots[mark]
     }

@@ -51,13 +51,13 @@ def test_the_score_strip_holds_the_case_the_cut_off_and_every_scored_sample(case
     listed = strip.table().set_index("group").drop(THIS_CASE)["value"]
     np.testing.assert_array_equal(np.sort(listed), np.sort(scores[~np.isnan(scores)]))
 
-    # Only a dot that one of its own kind would hide, in the same lane, is left undrawn.
+    # Only a dot that one of its own group would hide, in the same lane, is left undrawn.
     low, high = strip.limits()
     [dots] = [trace for trace in figure.data if trace.name != THIS_CASE]
     assert set(dots.x) <= set(listed)
     for row, lane in enumerate(strip.lanes):
         for spread in lane.spreads:
-            own = np.array(dots.marker.symbol) == spread.mark.symbol
+            own = np.char.startswith(dots.hovertext, f"{spread.group}<br>")
             drawn = np.array(dots.x)[own & (np.round(dots.y) == row)]
             assert np.abs(spread.values[:, None] - drawn).min(axis=1).max() <= (high - low) / 200
     assert strip.reaches_a_call()

@@ -12,9 +12,10 @@ import numpy as np
 
 from sdx_core.errors import SdxError
 from sdx_core.files import write_atomically
+from sdx_core.references.guards import Effect
 from sdx_core.references.reference import Reference
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds checks that stop a call at `leans`; a reference without one is still format 1
 MAX_UNPACKED_BYTES = 2 * 1024**3
 _SEAL = "seal.json"
 _DESCRIPTION = "reference.json"
@@ -51,7 +52,9 @@ def lock(reference: Reference) -> Reference:
 
 def to_bytes(reference: Reference) -> bytes:
     members = _members(reference)
-    seal = json.dumps({"format": FORMAT_VERSION, "sha256": _digest(members)}).encode()
+    screen = reference.classifier.screen
+    leans = screen and any(guard.effect == Effect.LEAN for guard in screen.guards)
+    seal = json.dumps({"format": FORMAT_VERSION if leans else 1, "sha256": _digest(members)}).encode()
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in {_SEAL: seal, **members}.items():

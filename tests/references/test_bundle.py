@@ -40,7 +40,7 @@ def test_any_change_gives_another_hash(reference):
     [
         ("reference.json", lambda text: text.replace(b"Index VI", b"Index IX"), "altered"),
         ("arrays/0000.npy", lambda array: array[:-1] + b"\x01", "altered"),
-        ("seal.json", lambda seal: json.dumps(json.loads(seal) | {"format": 2}), "newer"),
+        ("seal.json", lambda seal: json.dumps(json.loads(seal) | {"format": 3}), "newer"),
         ("seal.json", lambda seal: b"[]", "damaged"),
     ],
 )

@@ -86,12 +86,9 @@ def _show_pair(work: Workspace, features: list[str], colours: Colouring) -> None
 def _show_quantiles(work: Workspace, reference: Reference, features: list[str]) -> None:
     case = work.visitor.levels
     levels = pd.Series(dtype=float) if case is None else case
-    for start in range(0, len(features), ACROSS):
-        shown = features[start : start + ACROSS]
-        strips = [marker_strip(reference, levels, name) for name in shown]
-        figure = marker_figure(strips, simulated=work.simulated, columns=len(shown))
-        table = pd.concat([strip.table() for strip in strips])
-        show_figure(figure, table, f"Quantiles of {' '.join(shown)}", key=f"quantiles-{start}")
+    if strips := [marker_strip(reference, levels, name) for name in features]:
+        figure = marker_figure(strips, simulated=work.simulated, columns=ACROSS)
+        show_figure(figure, pd.concat([strip.table() for strip in strips]), "Quantiles")
     st.caption(
         "This reference keeps no single samples. Points are group medians, boxes the middle half and "
         "whiskers the 5th to 95th percentile; a very small group has only the medians of the question's "

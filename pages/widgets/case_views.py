@@ -82,12 +82,9 @@ class Plots:
             if typed.strip():
                 show_gene(self.case, typed.strip())
         names = case_data.plotted_markers(self.reference, self.pushes)
-        for start in range(0, len(names), MARKERS_ACROSS):
-            shown = names[start : start + MARKERS_ACROSS]
-            strips = [marker_strip(self.reference, self.levels, name) for name in shown]
-            figure = marker_figure(strips, simulated=self.simulated, columns=min(len(names), MARKERS_ACROSS))
-            table = pd.concat([strip.table() for strip in strips])
-            show_figure(figure, table, f"Markers {' '.join(shown)}", key=f"markers-{start}")
+        if strips := [marker_strip(self.reference, self.levels, name) for name in names]:
+            figure = marker_figure(strips, simulated=self.simulated, columns=MARKERS_ACROSS)
+            show_figure(figure, pd.concat([strip.table() for strip in strips]), "Markers")
         cohort = (
             "Each point is one reference sample."
             if self.reference.cohort.levels is not None

@@ -25,13 +25,14 @@ from sdx_core.figures.style import (
 from sdx_core.wording import shortened
 
 _CASE_ROW = -0.95
+_ROW_GAP = 84  # pixels
 # Dots of one group that share a cell of about two pixels hide each other, so only one is drawn.
 _CELLS, _CELL_HEIGHT = 200, 0.08
 
 
 def strip_figure(strip: Strip, *, simulated: bool, height: int) -> go.Figure:
     """One strip, for the first screen."""
-    traces, shapes, notes = _draw(strip, "x", _CELLS)
+    traces, shapes, notes = _draw(strip, "x", "y", _CELLS)
     lanes = _lane_axis(strip, width=35 if strip.shared else 24, lines=1 if strip.shared else 2)
     return quick_figure(
         traces,
@@ -48,27 +49,35 @@ def strip_figure(strip: Strip, *, simulated: bool, height: int) -> go.Figure:
 
 
 def marker_figure(strips: Sequence[Strip], *, simulated: bool, columns: int = 1) -> go.Figure:
-    """Markers side by side, sharing one list of groups."""
+    """Markers in rows, each row sharing one list of groups."""
+    columns = min(columns, len(strips))
+    rows, lanes = math.ceil(len(strips) / columns), _lane_axis(strips[0], width=42, lines=1)
+    tall = 29 + (22 if len(strips[0].lanes) > 10 else 30) * len(strips[0].lanes)  # pixels
+    body = rows * (tall + _ROW_GAP) - _ROW_GAP
     traces, shapes, notes = [], [], []
     axes = {}
     for index, strip in enumerate(strips):
-        suffix = str(index + 1) if index else ""
-        drawn = _draw(strip, f"x{suffix}", 2 * _CELLS // columns)
+        row, column = divmod(index, columns)
+        x, y = (str(number + 1) if number else "" for number in (index, row))
+        drawn = _draw(strip, f"x{x}", f"y{y}", 2 * _CELLS // columns)
         traces += drawn[0]
         shapes += drawn[1]
         title = f"<b>{plain(strip.title)}</b>"
-        notes += [*drawn[2], _note(title, 0.5, 1, f"x{suffix} domain", "paper", yanchor="bottom", size=14)]
-        domain = [index / columns + 0.008, (index + 1) / columns - 0.008]
-        axes[f"xaxis{suffix}"] = _value_axis(strip) | {"domain": domain, "anchor": "y"}
-    lanes, middle = _lane_axis(strips[0], width=42, lines=1), len(strips) / columns / 2
-    notes.append(_note(plain(strips[0].axis), middle, 0, "paper", "paper", yanchor="top", yshift=-22))
+        notes += [*drawn[2], _note(title, 0.5, 1, f"x{x} domain", f"y{y} domain", yanchor="bottom", size=14)]
+        domain = [column / columns + 0.008, (column + 1) / columns - 0.008]
+        axes[f"xaxis{x}"] = _value_axis(strip) | {"domain": domain, "anchor": f"y{y}"}
+        if not column:
+            bottom = (rows - 1 - row) * (tall + _ROW_GAP)
+            axes[f"yaxis{y}"] = lanes | {"domain": [bottom / body, (bottom + tall) / body], "anchor": f"x{x}"}
+            middle = min(len(strips) - index, columns) / columns / 2
+            scale = plain(strip.axis)
+            notes.append(_note(scale, middle, 0, "paper", f"y{y} domain", yanchor="top", yshift=-22))
     return quick_figure(
         traces,
         simulated=simulated,
-        height=115 + (22 if len(strips[0].lanes) > 10 else 30) * len(strips[0].lanes),
+        height=body + 86,
         showlegend=False,
         margin={"l": room_for(lanes["ticktext"], 11.5), "r": 18, "t": 40, "b": 46},
-        yaxis=lanes,
         shapes=shapes,
         annotations=notes,
         **axes,
@@ -105,14 +114,14 @@ def _note(text: str, x: float, y: float, xref: str, yref: str, size: int = 12, *
     return {"text": text, "showarrow": False, "font": {"size": size}, **place, **more}
 
 
-def _draw(strip: Strip, axis: str, cells: int) -> tuple[list[Any], list[Any], list[Any]]:
+def _draw(strip: Strip, xref: str, yref: str, cells: int) -> tuple[list[Any], list[Any], list[Any]]:
     """Traces, shapes and annotations."""
     low, high = strip.limits()
-    traces, shapes, notes = _cohort_traces(strip, axis, (high - low) / cells), [], []
+    traces, shapes, notes = _cohort_traces(strip, (high - low) / cells), [], []
     last = len(strip.lanes) - 0.5
     for row, lane in enumerate(strip.lanes[:1] if strip.shared else strip.lanes):
         top, bottom = (-0.5, last) if strip.shared else (row - 0.45, row + 0.45)
-        span = {"xref": axis, "y0": top, "y1": bottom, "layer": "below"}
+        span = {"xref": xref, "yref": yref, "y0": top, "y1": bottom, "layer": "below"}
         for zone in lane.zones:
             fill = translucent(strip.colours[zone.label], 0.1) if zone.label else translucent(GREY_ZONE, 0.6)
             ends = {"x0": max(zone.low, low), "x1": min(zone.high, high)}
@@ -122,18 +131,16 @@ def _draw(strip: Strip, axis: str, cells: int) -> tuple[list[Any], list[Any], li
             shapes.append({"type": "line", "x0": edge, "x1": edge, "line": dashes, **span})
         y = _CASE_ROW if strip.shared else row - 0.26
         if lane.case is None:
-            notes.append(_note("not measured", (low + high) / 2, y, axis, "y"))
+            notes.append(_note("not measured", (low + high) / 2, y, xref, yref))
             continue
         stem = {"x0": lane.case, "x1": lane.case, "y0": y, "layer": "between"}
         shapes.append({"type": "line", "line": {"color": INK, "width": 1.5}, **span, **stem})
-        traces.append(_case_trace(lane, y, axis, on_left=lane.case > (low + high) / 2))
-    return traces, shapes, notes
+        traces.append(_case_trace(lane, y, on_left=lane.case > (low + high) / 2))
+    return [trace | {"type": "scatter", "xaxis": xref, "yaxis": yref} for trace in traces], shapes, notes
 
 
-def _case_trace(lane: Lane, y: float, axis: str, on_left: bool) -> dict[str, Any]:
+def _case_trace(lane: Lane, y: float, on_left: bool) -> dict[str, Any]:
     return {
-        "type": "scatter",
-        "xaxis": axis,
         "name": THIS_CASE,
         "x": [lane.case],
         "y": [y],
@@ -152,7 +159,7 @@ def _case_trace(lane: Lane, y: float, axis: str, on_left: bool) -> dict[str, Any
     }
 
 
-def _cohort_traces(strip: Strip, axis: str, cell_width: float) -> list[dict[str, Any]]:
+def _cohort_traces(strip: Strip, cell_width: float) -> list[dict[str, Any]]:
     """A few traces, however many groups there are: Plotly's cost is per trace."""
     middle, depth = (0, 0.64) if strip.shared else (0.18, 0.42)  # the case then needs room in each lane
     dots: dict[Mark, list[tuple[float, float, str]]] = defaultdict(list)
@@ -191,7 +198,7 @@ def _cohort_traces(strip: Strip, axis: str, cell_width: float) -> list[dict[str,
         }
         hover = {"hovertext": text, "hovertemplate": "%{hovertext}: %{x:.2f}<extra></extra>"}
         traces.append({"x": x, "y": y_values, "mode": "markers", "marker": marker} | hover)
-    return [trace | {"type": "scatter", "xaxis": axis} for trace in traces]
+    return traces
 
 
 def _box_trace(mark: Mark, members: list[tuple[Spread, float, float]]) -> dict[str, Any]:

@@ -37,7 +37,7 @@ def test_the_mouse_finds_the_case_where_it_is_drawn(server, page):
     """Plotly is spared a second drawing, after which its idea of the axes must still be the one on screen."""
     page.goto(server.url)
     page.locator(".st-key-example-usual-fibroid button").click()
-    for view, figure in (("Markers", "markers-0"), ("PCA", "pca"), ("PCA", "baseline-marker")):
+    for view, figure in (("Markers", "markers"), ("PCA", "pca"), ("PCA", "baseline-marker")):
         page.get_by_role("tab", name=view, exact=True).click()
         plot = page.locator(f".st-key-figure-{figure}")
         star = plot.locator(".trace:has(.textpoint) .point").first

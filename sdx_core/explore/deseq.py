@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+import scipy
 
 from sdx_core.errors import SdxError
 from sdx_core.explore.progress import Progress, unwatched
@@ -59,7 +59,7 @@ def deseq(counts: pd.DataFrame, in_first: pd.Series, progress: Progress = unwatc
         table[genes], withheld[genes] = _test(values[:, genes], genewise[block], model)
     result = pd.DataFrame(table, index=counts.columns.rename("gene"), columns=COLUMNS[:3])
     result["stat"] = (result["log2FoldChange"] / result["lfcSE"]).mask(result["lfcSE"] == 0, 0)
-    result["pvalue"] = (2 * special.ndtr(-result["stat"].abs())).mask(withheld)
+    result["pvalue"] = (2 * scipy.special.ndtr(-result["stat"].abs())).mask(withheld)
     measured = result.dropna(subset="baseMean")
     result["padj"] = _filtered_adjustment(measured["pvalue"], measured["baseMean"])
     return result
@@ -73,10 +73,10 @@ def _fit_model(sizes: np.ndarray, groups: np.ndarray, means: np.ndarray, genewis
         )
     trend = nb.fit_trend(means, genewise)
     residuals = np.log(genewise / trend.at(means))[informative]
-    spread = float(stats.median_abs_deviation(residuals, scale="normal"))
+    spread = float(scipy.stats.median_abs_deviation(residuals, scale="normal"))
     freedom = len(sizes) - 2
     if freedom > 3:
-        variance = spread**2 - float(special.polygamma(1, freedom / 2))
+        variance = spread**2 - float(scipy.special.polygamma(1, freedom / 2))
     else:
         variance = _matched_variance(residuals, freedom)
     return _Model(sizes, groups, trend, spread, max(variance, 0.25))
@@ -89,9 +89,9 @@ def _matched_variance(residuals: np.ndarray, freedom: int) -> float:
     """
     edges = np.linspace(-10, 10, 41)
     observed = np.histogram(residuals, edges)[0] / np.sum(np.abs(residuals) <= 10)
-    sampling = np.log(stats.chi2.ppf((np.arange(500) + 0.5) / 500, freedom) / freedom)
+    sampling = np.log(scipy.stats.chi2.ppf((np.arange(500) + 0.5) / 500, freedom) / freedom)
     variances = np.linspace(0.04, 8, 200)
-    below = special.ndtr((edges[:, None] - sampling) / np.sqrt(variances)[:, None, None]).mean(axis=2)
+    below = scipy.special.ndtr((edges[:, None] - sampling) / np.sqrt(variances)[:, None, None]).mean(axis=2)
     expected = np.diff(below) / (below[:, -1:] - below[:, :1])
     return float(variances[(observed * np.log(expected + 1e-4)).sum(axis=1).argmax()])
 
@@ -103,7 +103,7 @@ def _test(counts: np.ndarray, genewise: np.ndarray, model: _Model) -> tuple[np.n
     if replicates.max() < MIN_TO_FLAG:
         return table, np.zeros(len(table), dtype=bool)
     cooks = _cooks_distances(counts, fitted, leverage, model)
-    outlying = cooks > special.fdtri(2, len(counts) - 2, 0.99)
+    outlying = cooks > scipy.special.fdtri(2, len(counts) - 2, 0.99)
 
     if replicates.max() >= MIN_TO_REPLACE and (genes := np.flatnonzero(outlying.any(axis=0))).size:
         typical = _trimmed_mean(counts[:, genes] / model.sizes[:, None], 0.2)
@@ -200,7 +200,7 @@ def _filtered_adjustment(p_values: pd.Series, means: pd.Series) -> pd.Series:
             smooth = lowess(found, shares, frac=1 / 5, return_sorted=False)
         chosen = int(np.argmax(found > smooth.max() - np.sqrt(np.mean((found - smooth)[found > 0] ** 2))))
     kept = ordered[mean >= cutoffs[chosen]]
-    return pd.Series(stats.false_discovery_control(kept), index=kept.index)
+    return pd.Series(scipy.stats.false_discovery_control(kept), index=kept.index)
 
 
 def _discoveries(ordered: np.ndarray) -> int:

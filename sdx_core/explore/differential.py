@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from sdx_core.explore.dataset import Dataset
 from sdx_core.explore.deseq import COLUMNS, deseq
@@ -66,8 +66,8 @@ def compare_levels(levels: pd.DataFrame, labels: pd.Series, first: str, base: st
     variance = (error_a + error_b).where(lambda total: total > 1e-12)
     statistic = (mean_a - mean_b) / np.sqrt(variance)
     freedom = variance**2 / (error_a**2 / (n_a - 1) + error_b**2 / (n_b - 1))
-    p = pd.Series(2 * stats.t.sf(statistic.abs(), freedom), index=levels.columns).dropna()
-    adjusted = pd.Series(stats.false_discovery_control(p), index=p.index)
+    p = pd.Series(2 * scipy.stats.t.sf(statistic.abs(), freedom), index=levels.columns).dropna()
+    adjusted = pd.Series(scipy.stats.false_discovery_control(p), index=p.index)
     mean = (mean_a * n_a + mean_b * n_b) / (n_a + n_b)
     columns = [mean, mean_a - mean_b, np.sqrt(variance), statistic, p, adjusted]
     table = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)), index=levels.columns.rename("gene"))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 import pandas as pd
-from scipy import stats
+import scipy
 
 from sdx_core.errors import SdxError
 
@@ -35,7 +35,9 @@ def over_representation(genes: Collection[str], measured: Collection[str], sets:
     table.insert(3, "background", len(background))
     table.insert(4, "fold", table["hits"] / len(listed) / (table["size"] / len(background)))
     table.insert(
-        5, "ease", stats.hypergeom.sf(table["hits"] - 2, len(background), table["size"], len(listed) - 1)
+        5,
+        "ease",
+        scipy.stats.hypergeom.sf(table["hits"] - 2, len(background), table["size"], len(listed) - 1),
     )
-    table.insert(6, "padj", stats.false_discovery_control(table["ease"].clip(0, 1)))
+    table.insert(6, "padj", scipy.stats.false_discovery_control(table["ease"].clip(0, 1)))
     return table[table["hits"] >= 2].sort_values("ease", kind="stable")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
-from scipy.stats import rankdata
 
 from sdx_core.errors import SdxError
 from sdx_core.explore.selection import complete
@@ -67,7 +67,7 @@ def _distances(rows: np.ndarray, distance: str) -> np.ndarray:
     if distance in ("euclidean", "manhattan"):
         return pdist(rows, "euclidean" if distance == "euclidean" else "cityblock")
     if distance == "spearman":
-        rows = rankdata(rows, axis=1)
+        rows = scipy.stats.rankdata(rows, axis=1)
     # A flat row correlates with nothing, where a library would give NaN and stop the clustering.
     centred = rows - rows.mean(axis=1, keepdims=True)
     unit = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)

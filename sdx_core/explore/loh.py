@@ -10,7 +10,7 @@ from enum import StrEnum
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from sdx_core.errors import SdxError
 
@@ -95,7 +95,7 @@ def _windows(genotypes: Genotypes, tumour: str, normal: str | None) -> pd.DataFr
     expected = rate * table["snps"]
     informative = broad & (expected >= MIN_EXPECTED) & (rate >= MIN_RATE)
     # Jeffreys' posterior for the window's true rate of balanced SNPs.
-    probability = stats.beta.cdf(
+    probability = scipy.stats.beta.cdf(
         KEPT * rate, table["balanced"] + 0.5, table["snps"] - table["balanced"] + 0.5
     )
     both_alleles = (table["near"] > table["far"]) & (table["near"] >= KEPT * expected)

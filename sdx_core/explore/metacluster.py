@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, stats
+import scipy
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
@@ -109,7 +109,7 @@ def _genes_of_runs(
     the t test, of the ranks for Kruskal-Wallis. Ranks are taken once, which needs no labels.
     """
     n_groups = codes.max() + 1
-    scores = values if n_groups == 2 else stats.rankdata(values, axis=0)
+    scores = values if n_groups == 2 else scipy.stats.rankdata(values, axis=0)
     scores = (scores - scores.mean(axis=0)).astype(np.float32)
     squares = scores**2
     for start in range(0, len(held_out), _BATCH):
@@ -128,9 +128,9 @@ def _genes_of_runs(
         varies = spread > 1e-4 * squares.sum(axis=0)
         shares = np.where(varies, (between - total**2 / n) / np.where(varies, spread, 1), 0)
         if n_groups == 2:
-            needed = stats.beta.isf(p_value, 0.5, (n - 2) / 2)
+            needed = scipy.stats.beta.isf(p_value, 0.5, (n - 2) / 2)
         else:
-            needed = stats.chi2.isf(p_value, n_groups - 1) / (n - 1)
+            needed = scipy.stats.chi2.isf(p_value, n_groups - 1) / (n - 1)
         for share, least in zip(shares, needed, strict=True):
             significant = np.flatnonzero(share > least)
             yield significant[np.argsort(-share[significant])[:MAX_GENES]]
@@ -160,5 +160,5 @@ def _summarise(
 def _classical_scaling(distance: np.ndarray) -> np.ndarray:
     squared = distance**2
     inner = (squared.mean(axis=0) + squared.mean(axis=1, keepdims=True) - squared - squared.mean()) / 2
-    sizes, axes = linalg.eigh(inner, subset_by_index=[len(inner) - 2, len(inner) - 1])
+    sizes, axes = scipy.linalg.eigh(inner, subset_by_index=[len(inner) - 2, len(inner) - 1])
     return (axes * np.sqrt(sizes.clip(min=0)))[:, ::-1]

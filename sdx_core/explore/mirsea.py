@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+import scipy
 
 from sdx_core.errors import SdxError
 from sdx_core.explore.enrichment import GeneSets
@@ -85,7 +85,7 @@ def _weights(targets: GeneSets, pathways: GeneSets, measured: pd.Index) -> pd.Da
 
     members = MultiLabelBinarizer(sparse_output=True).fit_transform([*pathways.values(), *targets.values()])
     by_pathway, by_mirna = (
-        sparse.csr_array(part) for part in (members[: len(pathways)], members[len(pathways) :])
+        scipy.sparse.csr_array(part) for part in (members[: len(pathways)], members[len(pathways) :])
     )
     shared = (by_pathway @ by_mirna.T).toarray()
     mirnas = pd.Index(list(targets))
@@ -114,7 +114,7 @@ def _chance_of_fewer(hits: np.ndarray, genes: int, sizes: np.ndarray, reach: np.
     """1 minus the hypergeometric p. Hits are few, so adding up the terms is far quicker than SciPy's `sf`."""
     starts = np.cumsum(hits) - hits
     fewer = np.arange(hits.sum()) - starts.repeat(hits)
-    terms = stats.hypergeom.logpmf(fewer, genes, sizes.repeat(hits), reach.repeat(hits))
+    terms = scipy.stats.hypergeom.logpmf(fewer, genes, sizes.repeat(hits), reach.repeat(hits))
     return np.add.reduceat(np.exp(terms), starts)
 
 
@@ -210,7 +210,7 @@ def _significance(scores: np.ndarray) -> pd.DataFrame:
         nes[mine] = sign * seen
         p[mine] = ((side >= side[:, :1]).sum(axis=1) / counts)[mine]
         by_chance = 1 - np.searchsorted(null, seen) / len(null)
-        rate = by_chance / (stats.rankdata(-seen, method="max") / len(seen))
+        rate = by_chance / (scipy.stats.rankdata(-seen, method="max") / len(seen))
         weakest_first = np.argsort(seen)
         rate[weakest_first] = np.minimum.accumulate(rate[weakest_first])
         q[mine] = rate.clip(max=1)

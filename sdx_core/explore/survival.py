@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 from sdx_core.errors import SdxError
@@ -117,7 +117,7 @@ def _curve(rows: pd.DataFrame) -> pd.DataFrame:
     survival = steps["survival"].fillna(1)
     inside = survival.where((survival > 1e-9) & (survival < 1))
     error = steps["error"] / (inside * -np.log(inside))
-    widening = np.exp(stats.norm.ppf(0.975) * error)
+    widening = np.exp(scipy.stats.norm.ppf(0.975) * error)
     return pd.DataFrame(
         {
             "at_risk": at_risk,
@@ -149,7 +149,7 @@ def _log_rank(known: pd.DataFrame) -> tuple[float | None, float | None]:
         chi_square, _ = survdiff(compared["time"], compared["event"].astype(int), compared["group"])
     except np.linalg.LinAlgError:  # everyone at risk had the event at the same moment
         return None, None
-    return float(chi_square), float(stats.chi2.sf(chi_square, compared["group"].nunique() - 1))
+    return float(chi_square), float(scipy.stats.chi2.sf(chi_square, compared["group"].nunique() - 1))
 
 
 def _ticks(longest: float) -> np.ndarray:

@@ -197,8 +197,8 @@ def saving(folder: Path) -> Iterator[Row]:
         return lambda: (boards.list_boards(), cases.open_case(boards.open_board(board_id).cases[0]))
 
     def report(genes: int) -> Job:
-        several = _cohort(10, genes)[0]
-        scored = cycle([score_case(several, sample, "uterine") for sample in several.samples])
+        several = _cohort(10, genes)[0]  # it holds the panel, so this question has a score and its figures
+        scored = cycle([score_case(several, sample, "round-cell") for sample in several.samples])
         return lambda: case_pdf(next(scored))
 
     yield _grown("Open a case in the record", 200, "saved cases", among)

@@ -176,7 +176,7 @@ def split(body: memoryview, delimiter: str, header: list[str], first_line: int) 
         cells = _columns(squared, "\t", len(header))
 
     def filled(column: int) -> np.ndarray:
-        return pc.not_equal(pc.utf8_trim(cells.column(column), numbers.PADDING), "").to_numpy()
+        return pc.binary_length(pc.utf8_trim(cells.column(column), numbers.PADDING)).to_numpy() > 0
 
     if len(header) > 1 and not all(header):
         used = [i for i, name in enumerate(header) if name or filled(i).any()] or [0]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import scipy
-from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 from sdx_core.errors import SdxError
 from sdx_core.wording import some
@@ -109,6 +108,8 @@ def kaplan_meier(
 
 def _curve(rows: pd.DataFrame) -> pd.DataFrame:
     """The product-limit estimate, with Greenwood's 95% interval on the log-log scale."""
+    from statsmodels.duration.survfunc import SurvfuncRight
+
     curve = rows.groupby("time")["event"].agg(leaving="size", events="sum")
     at_risk, events = curve["leaving"][::-1].cumsum()[::-1], curve["events"]
     fit = SurvfuncRight(rows["time"], rows["event"].astype(int))
@@ -140,6 +141,8 @@ def _median(curve: pd.DataFrame) -> float:
 
 
 def _log_rank(known: pd.DataFrame) -> tuple[float | None, float | None]:
+    from statsmodels.duration.survfunc import survdiff
+
     # A group that has left before the first event says nothing, and would make the variance singular.
     first_event = known.loc[known["event"], "time"].min()
     compared = known[known.groupby("group")["time"].transform("max") >= first_event]

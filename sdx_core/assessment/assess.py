@@ -62,6 +62,8 @@ def _against(profile: Profile, question: Question, reference: Reference) -> list
         doubts = [finding.text for finding in findings if finding.effect == Effect.LEAN]
         said = {finding.markers for finding in findings if finding.effect != Effect.NOTE} - {""}
         hints = [note.text for note in findings if note.effect == Effect.NOTE and note.markers not in said]
+        if row in in_cohort:
+            hints.append(wording.IN_COHORT)
         if evidence:
             if not reasons:
                 reasons.append(wording.evidence_reason(question, reference, evidence, call))
@@ -84,7 +86,7 @@ def _against(profile: Profile, question: Question, reference: Reference) -> list
             evidence=evidence,
             baseline=wording.baseline_result(reference, marker, levels[row], positives[row], call),
             reasons=tuple(dict.fromkeys(reasons)),
-            hints=(*hints, *[wording.IN_COHORT] * (row in in_cohort)) if evidence else (),
+            hints=tuple(hints) if evidence else (),
             quality=decisions.quality[row].checks,
             track_record=record_of(call),
             next_tests=(question.diagnosis(call).next_tests if call else ()) or question.next_tests,

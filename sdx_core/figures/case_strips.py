@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -162,7 +163,7 @@ def _case_trace(lane: Lane, y: float, on_left: bool) -> dict[str, Any]:
 def _cohort_traces(strip: Strip, cell_width: float) -> list[dict[str, Any]]:
     """A few traces, however many groups there are: Plotly's cost is per trace."""
     middle, depth = (0, 0.64) if strip.shared else (0.18, 0.42)  # the case then needs room in each lane
-    dots: dict[Mark, list[tuple[float, float, str]]] = defaultdict(list)
+    dots: dict[Mark, list[tuple[str, float, float, str]]] = defaultdict(list)
     boxes: dict[Mark, list[tuple[Spread, float, float]]] = defaultdict(list)
     for row, lane in enumerate(strip.lanes):
         for place, spread in enumerate(lane.spreads):
@@ -170,22 +171,21 @@ def _cohort_traces(strip: Strip, cell_width: float) -> list[dict[str, Any]]:
             if spread.names is not None:
                 offsets = middle + depth * jitter(len(spread.values), place)
                 names = plain("\0".join(spread.names)).split("\0")  # one call is far quicker than one each
-                labels = (f"{group}<br>{name}" for name in names)
                 dots[spread.mark] += zip(
-                    spread.values.tolist(), (row + offsets).tolist(), labels, strict=False
+                    repeat(group), spread.values.tolist(), (row + offsets).tolist(), names
                 )
                 continue
             thickness = 0.66 / len(lane.spreads)
             y = row - 0.33 + thickness * (place + 0.5)
             if not np.isnan(spread.values[2]):
-                dots[spread.mark].append((spread.values[2], y, f"{group}<br>median"))
+                dots[spread.mark].append((group, spread.values[2], y, "median"))
             if not np.isnan(spread.values).any():
                 boxes[spread.mark].append((spread, y, thickness * 0.42))
     traces = [_box_trace(mark, members) for mark, members in boxes.items()]
     seen = {
-        (mark, text.partition("<br>")[0], x // cell_width, y // _CELL_HEIGHT): (mark, x, y, text)
+        (mark, group, x // cell_width, y // _CELL_HEIGHT): (mark, x, y, f"{group}<br>{name}")
         for mark in sorted(dots, key=lambda mark: mark != OTHER)
-        for x, y, text in dots[mark]
+        for group, x, y, name in dots[mark]
     }
     if seen:
         styles, x, y_values, text = map(list, zip(*seen.values(), strict=True))
